@@ -1,0 +1,1 @@
+"""Instruments: their roles, their links to the host, and one file for each family."""
