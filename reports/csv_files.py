@@ -1,0 +1,101 @@
+"""CSV that survives a crash, opens in a spreadsheet, and reads back after being saved from one."""
+
+import csv
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+
+from reports.errors import ReportError, reading, unwritable, writing
+
+ENCODING = "utf-8-sig"  # without the byte order mark, Excel shows µ as Âµ
+_FORMULA_STARTS = ("=", "+", "-", "@", "'")
+_NEEDS_QUOTES = re.compile(r'[,;"]')  # LibreOffice also splits at semicolons unless told not to
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, or codes that would steer a terminal."""
+    return _CONTROLS.sub(" ", text)
+
+
+def inert(text: str) -> str:
+    """One line that a spreadsheet will not run as a formula."""
+    text = one_line(text)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def original(text: str) -> str:
+    """The reverse of `inert`."""
+    return text.removeprefix("'")
+
+
+@lru_cache(maxsize=512)
+def cell(text: str) -> str:
+    text = inert(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+class Journal:
+    """A CSV file to which each line is handed to the operating system at once, whole."""
+
+    def __init__(self, path: Path, columns: Sequence[str]) -> None:
+        self._path = path
+        self._size = 0
+        with writing(path):
+            self._file = path.open("ab", buffering=0)
+        self.append("\ufeff" + ",".join(columns))
+
+    def append(self, line: str) -> None:
+        data = f"{line}\n".encode()
+        try:
+            written = self._file.write(data)
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError as error:
+            with suppress(OSError):
+                self._file.truncate(self._size)  # or the next line would join this torn one
+            raise unwritable(self._path, error) from error
+        self._size += written
+
+    def sync(self) -> None:
+        with writing(self._path):
+            os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        with self._file:
+            self.sync()
+
+
+def read_cells(path: Path, columns: Sequence[str], *, finished: bool) -> Iterator[list[str]]:
+    """These columns of each row. An unfinished run's torn last line is left out."""
+    with reading(path), path.open("rb") as file:
+        lines = (line.decode(ENCODING) for line in file if finished or line.endswith(b"\n"))
+        if (header := next(lines, None)) is None and not finished:
+            return
+        try:
+            rows = csv.reader(chain([header or ""], lines), delimiter=separator(header or ""))
+            yield from _picked(path, rows, columns)
+        except csv.Error as error:
+            raise ReportError(f"{path} is damaged: {error}") from error
+
+
+def separator(header: str) -> str:
+    """Spreadsheets save with the separator of their language."""
+    return max(",;\t", key=header.count)
+
+
+def _picked(path: Path, rows: Iterator[list[str]], columns: Sequence[str]) -> Iterator[list[str]]:
+    header = [name.strip().lower() for name in next(rows, [])]
+    if missing := [name for name in columns if name not in header]:
+        raise ReportError(f"{path}: its first line names no column {missing[0]!r}; restore it")
+    places = [header.index(name) for name in columns]
+    for line, row in enumerate(rows, start=2):
+        if not any(row):
+            continue
+        if len(row) != len(header):
+            raise ReportError(f"{path}: line {line} has {len(row)} cells, not {len(header)}")
+        yield [row[place] for place in places]

@@ -1,0 +1,129 @@
+"""What a reader wants first from a run, gathered in one pass and in bounded memory."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+from reports.conditions import decode, phrase
+from reports.rows import Row
+from reports.stored_run import Outcome, StoredRun
+from reports.units import engineering
+from reports.verdicts import NOT_PASSED, SEVERITY, Verdict, is_number
+
+MOST_PER_QUANTITY = 5
+SOURCES = {
+    "simulated": "SIMULATED: no hardware was measured",
+    "recorded": "RECORDED: from a recording, not from a live bench",
+}
+
+
+@dataclass
+class Tally:
+    """The rows of one quantity."""
+
+    first: Row
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    least: float = math.inf
+    most: float = -math.inf
+    same_limits: bool = True
+    problems: list[Row] = field(default_factory=list)
+
+    def add(self, row: Row) -> None:
+        self.verdicts[row.verdict] += 1
+        self.same_limits &= (row.low, row.high) == (self.first.low, self.first.high)
+        if is_number(row.value):
+            self.least, self.most = min(self.least, row.value), max(self.most, row.value)
+        if row.verdict in NOT_PASSED:
+            self.problems.append(row)
+            self.problems.sort(key=lambda row: -SEVERITY[row.verdict])
+            del self.problems[MOST_PER_QUANTITY:]
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.worst(self.verdicts)
+
+    @property
+    def values(self) -> str:
+        if self.verdicts.total() == 1 or self.least > self.most:
+            return self.first.shown
+        ends = (engineering(end, self.first.unit, digits=4) for end in (self.least, self.most))
+        return " to ".join(dict.fromkeys(ends))
+
+    @property
+    def limits(self) -> str:
+        return self.first.limits if self.same_limits else "vary"
+
+    @property
+    def findings(self) -> list[tuple[str, str]]:
+        lines = [(str(row.verdict), f"{row.plan}: {row.message}") for row in self.problems]
+        if more := sum(self.verdicts[verdict] for verdict in NOT_PASSED) - len(self.problems):
+            lines.append(("", f"{self.first.plan}: and {more} more of {self.first.name}"))
+        return lines
+
+
+class Digest:
+    def __init__(self, run: StoredRun) -> None:
+        self.record = run.record
+        self.tests = run.tests()
+        self.tallies: dict[tuple[str, str], Tally] = {}
+        for row in run.rows():
+            if (key := (row.plan, row.name)) not in self.tallies:
+                self.tallies[key] = Tally(row)
+            self.tallies[key].add(row)
+
+    @property
+    def findings(self) -> list[tuple[str, str]]:
+        """Everything that did not pass, as a verdict and one line."""
+        of_run = [(str(self.record.verdict), text) for text in self.record.errors]
+        of_rows = [line for tally in self.tallies.values() for line in tally.findings]
+        return of_run + self._test_findings() + of_rows
+
+    def _test_findings(self) -> list[tuple[str, str]]:
+        """Tests that ended for a reason of their own. One reason is told once."""
+        alike: dict[tuple[str, str, str], list[Outcome]] = {}
+        for test in self.tests:
+            if test.outcome in NOT_PASSED and not self._told_by_rows(test):
+                alike.setdefault((test.plan, test.outcome, test.reason), []).append(test)
+        return [(tests[0].outcome, self._test_line(tests)) for tests in alike.values()]
+
+    def _told_by_rows(self, test: Outcome) -> bool:
+        return any(
+            plan == test.plan
+            and tally.verdicts[Verdict(test.outcome)]
+            and (not test.reason or test.reason.startswith((f"{name} at ", f"{name}: ")))
+            for (plan, name), tally in self.tallies.items()
+        )
+
+    def _test_line(self, tests: list[Outcome]) -> str:
+        test = tests[0]
+        where = phrase(decode(test.conditions), self.record.condition_units.get(test.plan, {}))
+        label = f"{test.test} at {where}" if where else test.test
+        more = f" and {len(tests) - 1} more" if len(tests) > 1 else ""
+        return f"{test.plan}: {label}{more}: {test.reason or 'no reason was given'}"
+
+    @property
+    def notices(self) -> list[str]:
+        """What qualifies the verdict without changing it."""
+        record = self.record
+        remarks = [f"{remark.plan}: {remark.text}" for remark in record.remarks]
+        skipped = [
+            f"{plan} was skipped: add {', '.join(f'[{role}]' for role in roles)} to the bench"
+            for plan, roles in record.skipped.items()
+        ]
+        return remarks + skipped + self._other_skips() + record.overdue
+
+    def _other_skips(self) -> list[str]:
+        skips = Counter(
+            (test.plan, test.reason)
+            for test in self.tests
+            if test.outcome == "SKIPPED" and test.plan not in self.record.skipped
+        )
+        return [f"{plan}: {count} skipped: {reason}" for (plan, reason), count in skips.items()]
+
+    @property
+    def caveat(self) -> str:
+        if self.record.aborted:
+            return "the run was stopped before its end"
+        if not self.record.finished:
+            return "the run was killed, or is still going"
+        return "" if self.record.complete else "only some tests were selected"

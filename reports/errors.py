@@ -1,0 +1,43 @@
+"""What can go wrong with limits and run folders. Each message is fit to show to a user."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from pathlib import Path
+
+
+class ReportError(Exception):
+    """One line that names the cause and the way out."""
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    known = sorted(set(choices))
+    close = get_close_matches(word.lower(), known, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"known: {', '.join(known[:12]) or 'none'}"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a full or read-only disk into a ReportError."""
+    try:
+        yield
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: Path, error: OSError) -> ReportError:
+    return ReportError(
+        f"cannot write {path}: {error.strerror or error}; free some space, or choose another folder"
+    )
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns a missing file, or one that is not UTF-8, into a ReportError."""
+    try:
+        yield
+    except OSError as error:
+        raise ReportError(f"cannot read {path}: {error.strerror or error}") from error
+    except UnicodeError as error:
+        raise ReportError(f"{path} is not UTF-8 text; save it again as UTF-8") from error

@@ -1,0 +1,324 @@
+"""Records one run into one folder. A row is in its file before `record` returns."""
+
+import math
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import lru_cache
+from importlib import metadata
+from itertools import count
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal, Protocol, Self
+
+from reports.conditions import Conditions, encode
+from reports.csv_files import Journal, cell, one_line
+from reports.errors import ReportError, writing
+from reports.limits import Limits
+from reports.rows import Row
+from reports.run_record import Remark, RunRecord, Series, advice_key
+from reports.series import write_series
+from reports.stored_run import MEASUREMENT_COLUMNS, MEASUREMENTS, TEST_COLUMNS, TESTS, StoredRun
+from reports.verdicts import NOT_PASSED, Verdict
+
+DEFAULT_FOLDER = Path("reports", "runs")
+MOST_ADVICE = 200
+NOTHING_JUDGED = "no value was held to a limit, so nothing passed; check the limits and plan names"
+
+
+class Bench(Protocol):
+    """What a run needs to know of the bench."""
+
+    @property
+    def source(self) -> str:
+        """`measured`, `recorded` or `simulated`."""
+
+    def describe(self) -> Mapping[str, Any]:
+        """Keys for run.json. Asked again after each test, because instruments open lazily."""
+
+    def log_to(self, folder: Path) -> None:
+        """From now on, keep the wire log and the captures in this folder."""
+
+
+class Measured(Protocol):
+    """It may also have `advice`: what would narrow the uncertainty."""
+
+    @property
+    def value(self) -> float: ...
+    @property
+    def uncertainty(self) -> float: ...
+    @property
+    def unit(self) -> str: ...
+
+
+class Run:
+    """Judges values against their limits and stores them. `bench` is None for values by hand.
+
+    A script's values are held to the limits of `plan`.
+    """
+
+    def __init__(
+        self,
+        bench: Bench | None,
+        *,
+        limits: Limits | str | Path | None = None,
+        plan: str = "script",
+        report_dir: str | Path | None = None,
+        serial: str = "",
+        operator: str = "",
+        notes: Mapping[str, str] | None = None,
+        html: bool = True,
+    ) -> None:
+        self._bench, self._html = bench, html
+        self._limits = _as_limits(limits)
+        started = datetime.now(UTC)
+        self.folder = _new_folder(Path(report_dir or DEFAULT_FOLDER).absolute(), started)
+        self._record = RunRecord.model_validate(
+            {
+                "run_id": self.folder.name,
+                "source": bench.source if bench else "measured",
+                "started": started,
+                "serial": one_line(str(serial)),
+                "operator": one_line(str(operator)),
+                "notes": {one_line(k): one_line(str(v)) for k, v in (notes or {}).items()},
+                "software": _software(),
+                "limits": self._limits.describe(),
+                "condition_units": self._limits.condition_units(),
+            }
+        )
+        self._measurements = Journal(self.folder / MEASUREMENTS, MEASUREMENT_COLUMNS)
+        self._tests = Journal(self.folder / TESTS, TEST_COLUMNS)
+        self._rows = 0
+        self._row_verdicts: set[Verdict] = set()
+        self._test_verdicts: set[Verdict] = set()
+        self._cut_short: set[str] = set()
+        self._closed = False
+        self._enter(plan, "script", {})
+        self._is_script = True
+        self._save()
+        if bench:
+            with writing(self.folder):
+                bench.log_to(self.folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None:
+            self.close()
+        else:
+            with suppress(ReportError):  # the exception on its way out says more
+                self.close(aborted=True)
+
+    def record(self, name: str, value: Measured | float | None, /, **conditions: object) -> Row:
+        """Judges a value and writes its row. An int is exact; a bare float has no uncertainty."""
+        if self._closed:
+            raise ReportError(f"cannot record {name}: the run is closed; start a new one")
+        conditions = self._conditions | conditions
+        number, uncertainty, unit, advice = _unpack(name, value)
+        limit = self._limits.find(self._plan, name, conditions, unit)
+        verdict = limit.judge(number, uncertainty)
+        row = Row(
+            *(self._plan, name, conditions, number, uncertainty, unit or limit.unit or ""),
+            *(limit.low, limit.high, verdict, limit.mistake or advice, self._units),
+        )
+        self._write(row)
+        return row
+
+    def _write(self, row: Row) -> None:
+        where = encode(row.conditions)
+        self._append(
+            self._measurements,
+            f"{self._record.run_id},{_now()},{self._labels},{cell(row.name)},{cell(where)},"
+            f"{'' if math.isnan(row.value) else row.value},"
+            f"{'' if row.uncertainty is None else row.uncertainty},{cell(row.unit)},"
+            f"{_end(row.low)},{_end(row.high)},{row.verdict!s},{self._record.source}",
+        )
+        self._rows += 1
+        self._in_test.add(row.verdict)
+        if row.advice and row.verdict in (Verdict.INCONCLUSIVE, Verdict.ERROR):
+            self._keep_advice(advice_key(row.plan, row.name, where), row.advice)
+
+    def _append(self, journal: Journal, line: str) -> None:
+        try:
+            journal.append(line)
+        except ReportError as error:
+            self._note_error(str(error))  # even if the caller carries on, the run cannot pass
+            raise
+
+    def _keep_advice(self, key: str, advice: str) -> None:
+        if len(self._record.advice) < MOST_ADVICE:
+            self._record.advice[key] = one_line(advice)
+
+    def begin_test(self, plan: str, test: str, conditions: Conditions) -> None:
+        """Later rows belong to this test, and carry its conditions."""
+        self._row_verdicts |= self._in_test
+        self._is_script = False
+        self._enter(plan, test, conditions)
+
+    def _enter(self, plan: str, test: str, conditions: Conditions) -> None:
+        self._plan, self._test, self._conditions = plan, test, dict(conditions)
+        self._labels = ",".join(map(cell, (self._record.serial, plan, test)))
+        self._units = self._record.condition_units.get(plan, {})
+        self._in_test: set[Verdict] = set()
+
+    def end_test(
+        self, outcome: Verdict | Literal["SKIPPED"], duration: float, reason: str = ""
+    ) -> Verdict | Literal["SKIPPED"]:
+        """Stores and returns the outcome, made worse if the rows are worse or there are none."""
+        rows = Verdict.worst(self._in_test)
+        if outcome in (Verdict.INFO, Verdict.PASS) and not self._in_test:
+            outcome, reason = Verdict.FAIL, "the test recorded nothing"
+        if outcome in ("SKIPPED", Verdict.FAIL, Verdict.ERROR):
+            self._cut_short.add(self._plan)
+        if outcome != "SKIPPED" or rows in NOT_PASSED:
+            own = Verdict.PASS if outcome == "SKIPPED" else Verdict(outcome)
+            outcome = Verdict.worst([Verdict.PASS, own, rows])
+            self._test_verdicts.add(outcome)
+        texts = (self._record.run_id, self._plan, self._test, encode(self._conditions), outcome)
+        self._append(self._tests, f"{','.join(map(cell, texts))},{duration:.3f},{cell(reason)}")
+        self._measurements.sync()
+        self._tests.sync()
+        self._save()
+        return outcome
+
+    def remark(self, plan: str, text: str) -> None:
+        """A diagnosis in words, for the summary and the page."""
+        if (remark := Remark(plan=plan, text=one_line(text))) not in self._record.remarks:
+            self._record.remarks.append(remark)
+            self._save()
+
+    def plot_series(self, name: str, /, **columns: Iterable[float | str]) -> None:
+        """Hands the page numbers to plot, which are not judged. See `reports.series`."""
+        number, where = len(self._record.series) + 1, encode(self._conditions)
+        write_series(self.folder, number, columns)
+        self._record.series.append(
+            Series(number=number, plan=self._plan, name=name, conditions=where)
+        )
+
+    def add_error(self, text: str) -> None:
+        """Makes the whole run an ERROR."""
+        if self._closed:
+            raise ReportError(f"the run is closed, so this error is not in its record: {text}")
+        self._note_error(text)
+        with suppress(ReportError):  # the caller may be making the bench safe; `close` tries again
+            self._save()
+
+    def _note_error(self, text: str) -> None:
+        if (line := one_line(text)) not in self._record.errors:
+            self._record.errors.append(line)
+
+    def close(
+        self,
+        *,
+        aborted: bool = False,
+        whole_plans: Iterable[str] = (),
+        deselected: bool = False,
+        skipped: Mapping[str, Iterable[str]] | None = None,
+    ) -> RunRecord:
+        """Gives the run its verdict and writes the tables and the page. Later calls do nothing.
+
+        `whole_plans` had all their tests selected. `skipped` names each plan's missing roles.
+        """
+        if self._closed:
+            return self._record
+        self._closed = True
+        self._record.skipped = {plan: sorted(roles) for plan, roles in (skipped or {}).items()}
+        self._measurements.close()
+        self._tests.close()
+        if not aborted:
+            self._check_every_limit_was_used([self._plan] if self._is_script else whole_plans)
+        self._conclude(aborted, deselected)
+        self._render()
+        return self._record
+
+    def _check_every_limit_was_used(self, plans: Iterable[str]) -> None:
+        """A plan that failed or skipped a test may have stopped early, so it is not checked."""
+        stored, names_only = StoredRun(self.folder), self._record.source == "recorded"
+        for plan in sorted(set(plans) - self._cut_short - set(self._record.skipped)):
+            recorded = ((row.name, row.conditions) for row in stored.rows() if row.plan == plan)
+            for message in self._limits.unmeasured(plan, recorded, names_only=names_only):
+                self._note_error(message)
+
+    def _conclude(self, aborted: bool, deselected: bool) -> None:
+        record, rows = self._record, Verdict.worst(self._row_verdicts | self._in_test)
+        verdict = Verdict.worst([rows, *self._test_verdicts])
+        if aborted or record.errors:
+            verdict = Verdict.ERROR
+        elif rows is Verdict.INFO and verdict not in NOT_PASSED:
+            verdict = Verdict.FAIL
+            record.errors.append(NOTHING_JUDGED)
+        ending = {
+            **{"verdict": verdict, "ended": datetime.now(UTC), "rows": self._rows},
+            **{"aborted": aborted, "finished": not aborted},
+            "complete": not (aborted or deselected),
+        }
+        self._save(ending)
+
+    def _save(self, ending: Mapping[str, Any] | None = None) -> None:
+        """The record in memory changes only once the disk has it."""
+        facts = self._bench.describe() if self._bench else {}
+        record = self._record.model_copy(update={**facts, **(ending or {})})
+        record.write(self.folder)
+        self._record = record
+
+    def _render(self) -> None:
+        from reports.tables import write_tables  # loads pandas
+
+        write_tables(StoredRun(self.folder))
+
+
+def _as_limits(limits: Limits | str | Path | None) -> Limits:
+    if isinstance(limits, Limits):
+        return limits
+    return Limits() if limits is None else Limits.load(Path(limits))
+
+
+def _new_folder(parent: Path, started: datetime) -> Path:
+    """Named by the time alone, so that no text of the user's steers a path."""
+    with writing(parent):
+        parent.mkdir(parents=True, exist_ok=True)
+        for number in count(1):
+            folder = parent / f"{started:%Y%m%dT%H%M%SZ}{f'-{number}' if number > 1 else ''}"
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+    return folder
+
+
+def _software() -> str:
+    try:
+        return f"dice-rig {metadata.version('dice-rig')}"
+    except metadata.PackageNotFoundError:
+        return "dice-rig, not installed"
+
+
+def _unpack(name: str, value: Any) -> tuple[float, float | None, str, str]:
+    """The value, uncertainty, unit and advice."""
+    if hasattr(value, "uncertainty"):
+        number = math.nan if value.value is None else float(value.value)
+        spread = math.inf if value.uncertainty is None else float(value.uncertainty)
+        spread = spread if spread >= 0 else math.inf
+        return number, spread, value.unit, getattr(value, "advice", "")
+    if value is None:
+        return math.nan, None, "", ""
+    if isinstance(value, Integral) or getattr(value, "dtype", None) == "bool":
+        return int(value), 0, "", ""
+    if isinstance(value, Real):
+        return float(value), None, "", ""
+    raise ReportError(f"cannot record {name}: give a reading or a number, not {value!r:.60}")
+
+
+def _end(limit: float) -> str:
+    return "" if math.isinf(limit) else repr(limit)
+
+
+def _now() -> str:
+    second, rest = divmod(time.time_ns(), 1_000_000_000)
+    return f"{_second(second)}.{rest // 1_000_000:03}Z"
+
+
+@lru_cache(maxsize=1)
+def _second(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))

@@ -1,0 +1,105 @@
+"""run.json: who ran what on which bench, and how it ended."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
+
+from reports.errors import ReportError, reading, writing
+from reports.verdicts import Verdict
+
+FILE_NAME = "run.json"
+
+
+class Remark(BaseModel):
+    plan: str
+    text: str
+
+
+class Series(BaseModel):
+    """Where a plan's numbers for a plot are kept: `series/<number>.csv`."""
+
+    number: int
+    plan: str
+    name: str
+    conditions: str
+
+
+class RunRecord(BaseModel):
+    """It starts as an unfinished ERROR, which is how a killed run then reads."""
+
+    model_config = ConfigDict(extra="allow")  # the bench adds keys of its own
+
+    version: Literal[1] = 1
+    run_id: str
+    verdict: Verdict = Verdict.ERROR
+    finished: bool = False
+    complete: bool = False
+    aborted: bool = False
+    source: Literal["measured", "recorded", "simulated"]
+    started: AwareDatetime
+    ended: AwareDatetime | None = None
+    serial: str = ""
+    operator: str = ""
+    notes: dict[str, str] = {}
+    software: str = ""
+    rows: int | None = None
+    errors: list[str] = []
+    remarks: list[Remark] = []
+    skipped: dict[str, list[str]] = {}
+    advice: dict[str, str] = {}
+    series: list[Series] = []
+    instruments: dict[str, dict[str, Any]] = {}
+    condition_units: dict[str, dict[str, str]] = {}
+    limits: dict[str, Any] = {"version": 1}
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / FILE_NAME
+        with reading(path):
+            if not path.exists():
+                raise ReportError(f"{folder} has no {FILE_NAME}; name the folder of one run")
+            text = path.read_text(encoding="utf-8-sig")
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+            raise ReportError(f"{path} is damaged, or from a newer rig ({cause})") from error
+
+    def write(self, folder: Path) -> None:
+        replace_file(folder / FILE_NAME, self.model_dump_json(indent=2) + "\n")
+
+    @property
+    def outcome(self) -> str:
+        """The verdict, unless the run did not reach its end."""
+        if self.finished:
+            return self.verdict
+        return "ABORTED" if self.aborted else "UNFINISHED"
+
+    @property
+    def overdue(self) -> list[str]:
+        return [
+            f"{name}: calibration was due on {facts.get('calibration_due')}"
+            for name, facts in self.instruments.items()
+            if facts.get("calibration_overdue")
+        ]
+
+
+def advice_key(plan: str, name: str, conditions: str) -> str:
+    return f"{plan}.{name} {conditions}".rstrip()
+
+
+def replace_file(path: Path, text: str) -> None:
+    """A reader, or a crash, finds the old file or the new one and never a part of either."""
+    draft = path.with_name(f".{path.name}.new")
+    with writing(path):
+        try:
+            with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
