@@ -1,0 +1,77 @@
+"""What the readers of all formats have in common."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivers.edges import Edges, Level, Ticks, Traces
+from drivers.errors import InputError
+
+MOST_EDGES = 50_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What a file may not say about itself. `read_recording` describes each."""
+
+    three_level: bool = False
+    threshold: float | None = None
+    time_unit: str | None = None
+    sample_rate: float | None = None
+    progress: Callable[[float], None] = lambda fraction: None
+
+
+class Recording(Protocol):
+    @property
+    def names(self) -> list[str]: ...
+
+    def read(self, names: Sequence[str]) -> Traces: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timeline:
+    """The time axis that the channels of one file share."""
+
+    start: int
+    stop: int
+    tick: Fraction
+    stamp_error: float
+
+    def edges(self, ticks: Ticks, levels: NDArray[Any]) -> Edges:
+        """From levels that may repeat. The first is the starting level, and so is no edge."""
+        changes = np.flatnonzero(levels[1:] != levels[:-1]) + 1
+        return Edges(
+            ticks=ticks[changes],
+            levels=levels[changes].astype(np.int8),
+            initial=Level(int(levels[0])) if len(levels) else Level.UNKNOWN,
+            start=self.start,
+            stop=self.stop,
+            tick=self.tick,
+            stamp_error=self.stamp_error,
+        )
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Tells channels of one name apart, as `NC#1` and `NC#2`."""
+    total, seen = Counter(names), Counter[str]()
+    unique = []
+    for name in names:
+        seen[name] += 1
+        unique.append(f"{name}#{seen[name]}" if total[name] > 1 else name)
+    return unique
+
+
+def check_size(size: int, most: int, what: str) -> None:
+    if size > most:
+        raise InputError(
+            f"it holds more than the limit of {most:,} {what}; save a shorter part of the capture"
+        )
+
+
+def cut_short(sign: str) -> InputError:
+    return InputError(f"it is cut short or damaged ({sign}); copy or export it again")

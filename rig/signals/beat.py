@@ -1,0 +1,170 @@
+"""Finds the beat of a pulse train: which rising edges are on it, and which beats went missing."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivers.edges import Edges, Ticks
+from rig.signals.sampling import Floats
+
+_RESTLESS = 0.1
+"""A rise is bounce if the line rested before it for under this part of its usual rest..."""
+_CHATTER = 0.03
+"""...and went through a whole cycle in under this part of a period."""
+_OFF_BEAT = 0.25
+"""An edge further than this part of a period from a beat may be no pulse at all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Beat:
+    times: Floats
+    """Of the true pulses, in seconds from the first rising edge."""
+    numbers: NDArray[np.int64]
+    """The beat that each fell on, from 0. A missed pulse leaves its number out."""
+    periods: Floats
+    """Between pulses on neighbouring beats, in seconds."""
+    period_numbers: NDArray[np.int64]
+    """The beat that each period began on."""
+    missed: int
+    extra: int
+
+
+def find_beat(edges: Edges) -> Beat:
+    rising = edges.rising
+    ticks = (rising - rising[:1]).astype(float)
+    settled = ~bounces(edges, rising)
+    gaps = np.diff(ticks[settled])
+    if not (gaps := gaps[gaps > 0]).size:
+        none = np.zeros(0, np.int64)
+        pulses = min(1, len(ticks))
+        return Beat(ticks[:1], np.arange(pulses), ticks[:0], none, 0, len(ticks) - pulses)
+    period, scatter = _usual_period(gaps)
+    kept = _Follower(ticks / period, settled, scatter / period).true_pulses()
+    spans = np.diff(ticks[kept])
+    steps = np.maximum(1, np.rint(spans / period)).astype(np.int64)
+    numbers = np.concatenate([[0], np.cumsum(steps)])
+    # A train that stops for good has missed pulses too, though no later pulse shows it.
+    silences = int(rising[kept][0]) - edges.start, edges.stop - int(rising[kept][-1])
+    at_ends = sum(max(0, math.floor(silence / period - _OFF_BEAT)) for silence in silences)
+    return Beat(
+        times=ticks[kept] * float(edges.tick),
+        numbers=numbers,
+        periods=spans[steps == 1] * float(edges.tick),
+        period_numbers=numbers[:-1][steps == 1],
+        missed=int((steps - 1).sum()) + at_ends,
+        extra=len(ticks) - len(numbers),
+    )
+
+
+def bounces(edges: Edges, rising: Ticks) -> NDArray[np.bool_]:
+    """Which rises follow hard on another edge, as when a contact closes or opens."""
+    if len(rising) < 2:
+        return np.zeros(len(rising), bool)
+    around = np.concatenate([[-np.inf], edges.ticks - edges.start, [np.inf]])
+    rises = (rising - edges.start).astype(float)
+    before = around[np.searchsorted(around, rises) - 1]
+    after = around[np.searchsorted(around, rises, side="right")]
+    quiet, gaps = rises - before, np.diff(rises, prepend=-np.inf)
+    period = _usual_length(gaps[1:])
+    # A short rest alone is not enough: a signal of high duty has one before every pulse.
+    hurried = np.minimum(gaps, after - before) < _CHATTER * period
+    bounced: NDArray[np.bool_] = hurried & (quiet < _RESTLESS * _usual_length(quiet[1:]))
+    return bounced
+
+
+def _usual_length(lengths: Floats) -> float:
+    """The median by time taken, which bounce cannot move. The longest few, dropouts, are capped."""
+    ordered = np.sort(lengths)
+    dropouts = min(max(2, len(ordered) // 50), len(ordered) // 4)
+    ordered = np.minimum(ordered, ordered[-1 - dropouts])
+    elapsed = np.cumsum(ordered)
+    return float(ordered[np.searchsorted(elapsed, elapsed[-1] / 2)])
+
+
+def _usual_period(gaps: Floats) -> tuple[float, float]:
+    """The period, and how far from it a true one may well be. Both in ticks."""
+    plausible = gaps[gaps > _OFF_BEAT * _usual_length(gaps)]
+    median = np.quantile(plausible, 0.5, method="lower")
+    single = plausible[np.abs(plausible / median - 1) < _OFF_BEAT]
+    scatter = 5 * float(np.quantile(np.abs(single - median), 0.75)) + 2
+    # Where periods alternate the median is one of the two, and would miscount a long dropout.
+    period = float(single[np.abs(single - median) <= scatter].mean())
+    return period, min(scatter, _OFF_BEAT * period)
+
+
+class _Follower:
+    """Walks from pulse to pulse, and picks the edge that keeps the beat. Times are in periods."""
+
+    def __init__(self, times: Floats, settled: NDArray[np.bool_], scatter: float) -> None:
+        self._scatter = scatter
+        self._count = len(times)
+        plain = (np.abs(np.diff(times) - 1) < _OFF_BEAT) & settled[1:]
+        self._doubtful: list[int] = np.flatnonzero(~plain).tolist()
+        self._times: list[float] = times.tolist() if self._doubtful else []
+        self._settled: list[bool] = settled.tolist() if self._doubtful else []
+
+    def true_pulses(self) -> NDArray[np.bool_]:
+        if not self._doubtful:
+            return np.ones(self._count, bool)
+        kept = np.zeros(self._count, bool)
+        at: int | None = self._first()
+        while at is not None:
+            until = self._end_of_plain_run(at)
+            kept[at : until + 1] = True
+            at = self._next(until)
+        return kept
+
+    def _first(self) -> int:
+        """The capture may open on a stray edge: a true pulse has another a period later."""
+        early = bisect_left(self._times, 0.9)
+        settled = (at for at in range(self._count) if self._settled[at])
+        first = next(settled)
+        candidates = [first, *(at for at in range(first + 1, early) if self._settled[at])]
+        leads = (at for at in candidates if any(self._on_beat(at, beats) for beats in (1, 2, 3)))
+        return next(leads, first)
+
+    def _end_of_plain_run(self, at: int) -> int:
+        """Stops an edge short of the next doubtful gap, since either end of it may be at fault."""
+        index = bisect_left(self._doubtful, at)
+        if index == len(self._doubtful):
+            return self._count - 1
+        return max(at, self._doubtful[index] - 1)
+
+    def _next(self, last: int) -> int | None:
+        at = bisect_left(self._times, self._times[last] + 0.5, last)
+        while at < self._count:
+            beats = math.floor(self._times[at] - self._times[last] + 0.5)
+            end = bisect_left(self._times, self._times[last] + beats + 0.5, at + 1)
+            if (
+                pulse := self._on_beat(last, beats) or self._near(last, beats, at, end)
+            ) is not None:
+                return pulse
+            at = end
+        return None
+
+    def _on_beat(self, last: int, beats: int) -> int | None:
+        """The first edge that comes when it is due. Any after it are its bounce."""
+        due = self._times[last] + beats
+        at = bisect_left(self._times, due - self._scatter, last + 1)
+        while at < self._count and self._times[at] <= due + self._scatter:
+            if self._settled[at] or self._follows_a_stray(at, due):
+                return at
+            at += 1
+        return None
+
+    def _follows_a_stray(self, at: int, due: float) -> bool:
+        """A true pulse looks like the bounce of a stray one just before it."""
+        return self._settled[at - 1] and 2 * self._scatter < due - self._times[at - 1] < _OFF_BEAT
+
+    def _near(self, last: int, beats: int, first: int, end: int) -> int | None:
+        """The nearest edge, unless it is far off and the old beat goes on without it."""
+        due = self._times[last] + beats
+        settled = (at for at in range(first, end) if self._settled[at])
+        nearest = min(settled, key=lambda at: abs(self._times[at] - due), default=None)
+        if nearest is None or abs(self._times[nearest] - due) < _OFF_BEAT:
+            return nearest
+        stray = end == self._count or any(self._on_beat(last, beats + more) for more in (1, 2, 3))
+        return None if stray else nearest

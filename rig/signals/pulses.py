@@ -1,0 +1,113 @@
+"""The period and jitter of a pulse train, with their uncertainties."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from drivers.edges import Edges
+from drivers.reading import Reading, rectangular
+from rig.signals.beat import Beat, find_beat
+from rig.signals.sampling import (
+    CAPTURE_LONGER,
+    Floats,
+    deviation_uncertainty,
+    series_mean_uncertainty,
+    unknown,
+)
+
+CAPTURE_FINER = "capture with finer timestamps: a faster sample rate, or gpiod"
+_BETTER_CLOCK = "capture with a calibrated timebase"
+_FEWEST_PERIODS = 4
+
+
+@dataclass(frozen=True)
+class PulseTrain:
+    """Missed and extra pulses are counted, and left out of the rest."""
+
+    period: Reading
+    """The mean."""
+    jitter_rms: Reading
+    """The sample standard deviation of the periods."""
+    jitter_pp: Reading
+    """The longest period less the shortest."""
+    slot_offset: Reading
+    """By how much alternate periods are longer and shorter than the mean."""
+    missed: int
+    extra: int
+    pulses: int
+    """Rising edges that were not extra."""
+
+
+def analyse_pulses(edges: Edges) -> PulseTrain:
+    """Times rising edges. With fewer than five pulses in step, the readings are NaN."""
+    return measure_train(find_beat(edges), edges)
+
+
+def measure_train(beat: Beat, edges: Edges) -> PulseTrain:
+    counts = beat.missed, beat.extra, len(beat.times)
+    if len(beat.periods) < _FEWEST_PERIODS:
+        return PulseTrain(unknown("s"), unknown("s"), unknown("s"), unknown("s"), *counts)
+    signs = 1.0 - 2 * (beat.period_numbers & 1)
+    offset, steady = _without_alternation(beat.periods, signs)
+    residuals = steady - steady.mean()
+    return PulseTrain(
+        _period(beat, steady, edges),
+        rms_jitter(float(beat.periods.std(ddof=1)), deviation_uncertainty(residuals), edges),
+        _peak_to_peak(beat.periods, edges),
+        _slot_offset(offset, residuals * signs, edges),
+        *counts,
+    )
+
+
+def timing_floor(edges: Edges) -> float:
+    """The uncertainty of one period, from its two timestamps. Less jitter cannot be seen."""
+    return rectangular(edges.stamp_error, edges.stamp_error)
+
+
+def rms_jitter(deviation: float, sampling: float, edges: Edges) -> Reading:
+    """A standard deviation of periods, whose sampling error is the fraction `sampling` of it."""
+    if deviation <= (floor := timing_floor(edges)):
+        return Reading(0.0, max(floor, deviation * (1 + sampling)), "s", CAPTURE_FINER)
+    # Rounded timestamps add to the variance: at most, the square of their error.
+    added = deviation - math.sqrt(deviation**2 - edges.stamp_error**2)
+    return _reading(deviation, deviation * sampling, added, edges)
+
+
+def _without_alternation(periods: Floats, signs: Floats) -> tuple[float, Floats]:
+    if abs(signs.sum()) == len(signs):
+        return math.nan, periods
+    offset = float(periods[signs > 0].mean() - periods[signs < 0].mean()) / 2
+    return offset, periods - offset * signs
+
+
+def _period(beat: Beat, steady: Floats, edges: Edges) -> Reading:
+    mean = float(beat.periods.mean())
+    unpaired = abs(mean - float(steady.mean()))
+    # Within an unbroken run, the errors of all timestamps but the first and last cancel.
+    runs = 1 + int(np.count_nonzero(np.diff(beat.period_numbers) > 1))
+    stamps = timing_floor(edges) * math.sqrt(runs) / len(steady)
+    return _reading(mean, series_mean_uncertainty(steady) + unpaired, stamps, edges)
+
+
+def _peak_to_peak(periods: Floats, edges: Edges) -> Reading:
+    """Of this capture, so it has no sampling error. A longer one would find more."""
+    stamps = math.sqrt(2) * timing_floor(edges)
+    return _reading(float(np.ptp(periods)), 0.0, stamps, edges).floored()
+
+
+def _slot_offset(offset: float, residuals: Floats, edges: Edges) -> Reading:
+    if math.isnan(offset):
+        return unknown("s")
+    # A period of so many samples and a half alternates by rounding alone.
+    stamps = rectangular(edges.stamp_error)
+    return _reading(abs(offset), series_mean_uncertainty(residuals), stamps, edges).floored()
+
+
+def _reading(seconds: float, sampling: float, stamps: float, edges: Edges) -> Reading:
+    """Combines the three sources of uncertainty, with advice on the largest."""
+    timebase = rectangular(seconds * edges.timebase_error)
+    sources = {CAPTURE_LONGER: sampling, CAPTURE_FINER: stamps, _BETTER_CLOCK: timebase}
+    return Reading(
+        seconds, math.hypot(*sources.values()), "s", max(sources, key=sources.__getitem__)
+    )

@@ -1,0 +1,53 @@
+"""How far a mean or a standard deviation of a sample can be trusted, at 95 %."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from drivers.reading import Reading
+
+Floats = NDArray[np.float64]
+
+CAPTURE_LONGER = "capture for longer"
+
+
+def student_t(degrees: float) -> float:
+    """The half-width of a 95 % interval, in standard errors."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, 0.975))
+
+
+def unknown(unit: str) -> Reading:
+    """What too small a sample gives. It passes no limit."""
+    return Reading(math.nan, math.nan, unit, CAPTURE_LONGER)
+
+
+def mean_of(samples: ArrayLike, unit: str) -> Reading:
+    """The mean of independent samples. Fewer than two say nothing of their spread: NaN."""
+    values = np.asarray(samples, dtype=float)
+    if values.size < 2:
+        return unknown(unit)
+    error = float(values.std(ddof=1)) / math.sqrt(values.size)
+    return Reading(float(values.mean()), student_t(values.size - 1) * error, unit, CAPTURE_LONGER)
+
+
+def series_mean_uncertainty(series: Floats) -> float:
+    """For samples that depend on their neighbours, as periods do. Means of batches hardly do."""
+    batches = min(len(series), max(5, min(20, len(series) // 8)))
+    return mean_of([batch.mean() for batch in np.array_split(series, batches)], "").uncertainty
+
+
+def deviation_uncertainty(residuals: Floats) -> float:
+    """The sampling error of a standard deviation, as a fraction of it.
+
+    Heavy tails and dependence between neighbours each make a sample worth fewer values.
+    """
+    squares = residuals**2
+    degrees = len(residuals) - 1.0
+    if total := float(squares.sum()):
+        correlation = float((residuals[1:] * residuals[:-1]).sum()) / total
+        kurtosis = len(residuals) * float((squares**2).sum()) / total**2
+        degrees = max(1, degrees / (2 * correlation**2 + max(1, (kurtosis - 1) / 2)))
+    return student_t(degrees) / math.sqrt(2 * degrees)
