@@ -1,0 +1,23 @@
+/* The scan loop: five slots of 1 ms make a frame. */
+#pragma once
+
+#include <stdint.h>
+
+#define SLOTS 5
+
+/* The letters are the serial protocol's. */
+enum { RELEASE = 'R', FACE = 'F', SPIN = 'S', CHANNEL = 'C', AUTONOMOUS = 'A' };
+
+struct order {
+    char command;
+    uint8_t argument;
+};
+
+void scan_start(void);
+
+/* The order holds from the start of a frame, within 6 ms. */
+void scan_obey(struct order order);
+struct order scan_order(void);
+
+/* The last real face shown, or 0 if the order shows none. */
+uint8_t scan_face(void);
