@@ -39,6 +39,15 @@ def cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
+def decimal(number: float) -> str:
+    """With no exponent, because a spreadsheet saves 1.42134e-05 back as 1.42E-05."""
+    text = repr(number)
+    if "e" not in text or not 1e-20 < abs(number) < 1:
+        return "" if text == "nan" else text
+    digits, _, exponent = text.lstrip("-").partition("e")
+    return f"{'-' * (number < 0)}0.{'0' * (-1 - int(exponent))}{digits.replace('.', '')}"
+
+
 class Journal:
     """A CSV file to which each line is handed to the operating system at once, whole."""
 
@@ -70,7 +79,7 @@ class Journal:
             self.sync()
 
 
-def read_cells(path: Path, columns: Sequence[str], *, finished: bool) -> Iterator[list[str]]:
+def read_cells(path: Path, columns: Sequence[str], *, finished: bool = True) -> Iterator[list[str]]:
     """These columns of each row. An unfinished run's torn last line is left out."""
     with reading(path), path.open("rb") as file:
         lines = (line.decode(ENCODING) for line in file if finished or line.endswith(b"\n"))
@@ -83,6 +92,12 @@ def read_cells(path: Path, columns: Sequence[str], *, finished: bool) -> Iterato
             raise ReportError(f"{path} is damaged: {error}") from error
 
 
+def read_header(path: Path) -> list[str]:
+    with reading(path), path.open(encoding=ENCODING) as file:
+        line = file.readline()
+    return next(csv.reader([line], delimiter=separator(line)), [])
+
+
 def separator(header: str) -> str:
     """Spreadsheets save with the separator of their language."""
     return max(",;\t", key=header.count)
@@ -90,9 +105,9 @@ def separator(header: str) -> str:
 
 def _picked(path: Path, rows: Iterator[list[str]], columns: Sequence[str]) -> Iterator[list[str]]:
     header = [name.strip().lower() for name in next(rows, [])]
-    if missing := [name for name in columns if name not in header]:
+    if missing := [name for name in columns if name.lower() not in header]:
         raise ReportError(f"{path}: its first line names no column {missing[0]!r}; restore it")
-    places = [header.index(name) for name in columns]
+    places = [header.index(name.lower()) for name in columns]
     for line, row in enumerate(rows, start=2):
         if not any(row):
             continue

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reports.conditions import decode, phrase
@@ -61,9 +62,19 @@ class Tally:
         return lines
 
 
+def is_told_by_rows(test: Outcome, rows: Iterable[tuple[str, str, str]]) -> bool:
+    """Whether a test's outcome only repeats that of its rows, given as plan, name and verdict."""
+    return any(
+        plan == test.plan
+        and verdict == test.outcome
+        and (not test.reason or test.reason.startswith((f"{name} at ", f"{name}: ")))
+        for plan, name, verdict in rows
+    )
+
+
 class Digest:
     def __init__(self, run: StoredRun) -> None:
-        self.record = run.record
+        self.run, self.record = run, run.record
         self.tests = run.tests()
         self.tallies: dict[tuple[str, str], Tally] = {}
         for row in run.rows():
@@ -74,25 +85,23 @@ class Digest:
     @property
     def findings(self) -> list[tuple[str, str]]:
         """Everything that did not pass, as a verdict and one line."""
-        of_run = [(str(self.record.verdict), text) for text in self.record.errors]
+        of_run = [("ERROR", text) for text in self.record.errors]
+        of_run += [(str(self.record.verdict), text) for text in self.record.limit_errors]
         of_rows = [line for tally in self.tallies.values() for line in tally.findings]
         return of_run + self._test_findings() + of_rows
 
     def _test_findings(self) -> list[tuple[str, str]]:
-        """Tests that ended for a reason of their own. One reason is told once."""
+        """One reason is told once, however many tests ended for it."""
         alike: dict[tuple[str, str, str], list[Outcome]] = {}
-        for test in self.tests:
-            if test.outcome in NOT_PASSED and not self._told_by_rows(test):
-                alike.setdefault((test.plan, test.outcome, test.reason), []).append(test)
+        for test in self.own_failures:
+            alike.setdefault((test.plan, test.outcome, test.reason), []).append(test)
         return [(tests[0].outcome, self._test_line(tests)) for tests in alike.values()]
 
-    def _told_by_rows(self, test: Outcome) -> bool:
-        return any(
-            plan == test.plan
-            and tally.verdicts[Verdict(test.outcome)]
-            and (not test.reason or test.reason.startswith((f"{name} at ", f"{name}: ")))
-            for (plan, name), tally in self.tallies.items()
-        )
+    @property
+    def own_failures(self) -> list[Outcome]:
+        """The tests that did not pass, for a reason other than their values."""
+        rows = {(*key, str(v)) for key, tally in self.tallies.items() for v in tally.verdicts}
+        return [t for t in self.tests if t.outcome in NOT_PASSED and not is_told_by_rows(t, rows)]
 
     def _test_line(self, tests: list[Outcome]) -> str:
         test = tests[0]

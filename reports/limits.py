@@ -122,7 +122,7 @@ class Limits:
         `names_only` is for recordings, which have no commanded conditions.
         """
         waiting = {
-            name: list(rules.values())
+            name: [rule for rule in rules.values() if not rule.only_lifts]
             for name, rules in self._plans.get(plan, PlanLimits()).rules.items()
         }
         seen: dict[str, set[str]] = {}
@@ -173,6 +173,8 @@ def _merge_rules(plan: PlanLimits, name: str, changes: Mapping[Where, Rule]) -> 
             raise ReportError(f"{new.origin}: this is a sweep or a setting, and takes no limits")
         unit = _same_unit(unit, new.unit, new.origin)
         rules[where] = replace(new, terms=rules.get(where, new).terms | new.terms)
+        if _named(rules[where]) and rules[where].terms["low"] != rules[where].terms["high"]:
+            raise ReportError(f"{new.origin}: this replaces an `equal`; give both low and high")
     rules.update({where: replace(rule, unit=unit) for where, rule in rules.items()})
     for where, rule in rules.items():
         general = (rules[()],) if where and () in rules else ()

@@ -43,6 +43,11 @@ class Rule:
     unit: str | None
     origin: str
 
+    @property
+    def only_lifts(self) -> bool:
+        """Whether it says no more than that there is no limit."""
+        return all(isinstance(term, float) and math.isinf(term) for term in self.terms.values())
+
 
 @dataclass
 class PlanLimits:
@@ -120,13 +125,13 @@ def _rules(table: dict[str, Any], origin: str) -> dict[Where, Rule]:
     rules: dict[Where, Rule] = {(): _rule((), general, origin)} if general or not points else {}
     for key, entry in points.items():
         with _at(point := f'{origin}."{key}"'):
-            if (where := _where(key)) in rules:
+            if (where := parse_where(key)) in rules:
                 raise ReportError("these conditions are given twice; keep one table")
         rules[where] = _rule(where, entry, point)
     return rules
 
 
-def _where(key: str) -> Where:
+def parse_where(key: str) -> Where:
     pairs = [part.partition("=") for part in re.split(r";|,(?=\s*[^\W\d]\w*\s*=)", key)]
     if not all(name.strip() and value.strip() for name, _, value in pairs):
         raise ReportError('write conditions as "vcc=2.0" or "face=5;vcc=3.3"')
@@ -179,7 +184,7 @@ def spell(plan: PlanLimits) -> dict[str, Any]:
     for name, rules in plan.rules.items():
         points = {spell_where(where): _spell_rule(rules[where]) for where in rules if where}
         table[name] = (_spell_rule(rules[()]) if () in rules else {}) | points
-    return table
+    return {name: entry for name, entry in table.items() if entry != {}}
 
 
 def spell_where(where: Where) -> str:
@@ -201,6 +206,4 @@ def _written(value: Plain | list[Plain], unit: str | None) -> Any:
         return value
     if math.isinf(value):
         return NO_LIMIT
-    if unit is None:
-        return value
-    return f"{value!r} {unit}" if unit else f"{value * 100:.15g} %"
+    return value if unit is None else units.spell(value, unit)

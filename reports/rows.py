@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reports.conditions import Conditions, phrase
 from reports.units import engineering, with_uncertainty
-from reports.verdicts import Verdict, is_number
+from reports.verdicts import Verdict
 
 
 @dataclass(slots=True)
@@ -67,11 +67,13 @@ class Row:
         return f"{self._end(self.low)} to {self._end(self.high)}"
 
     @property
-    def excess(self) -> float:
-        """How far the value lies outside its limits: negative inside them."""
-        if not is_number(self.value):
-            return math.inf
-        return max(self.low - self.value, self.value - self.high)
+    def miss(self) -> str:
+        """By how much a failed value lies outside its limits."""
+        if self.verdict is not Verdict.FAIL or self.low == self.high:
+            return ""
+        distance = max(self.low - self.value, self.value - self.high)
+        side = "over" if self.value > self.high else "under"
+        return f"{engineering(distance, self.unit, digits=3)} {side}"
 
     def _end(self, limit: float) -> str:
         return engineering(limit, self.unit, digits=7)

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any, Literal, Protocol, Self
 
 from reports.conditions import Conditions, encode
-from reports.csv_files import Journal, cell, one_line
+from reports.csv_files import Journal, cell, decimal, one_line
 from reports.errors import ReportError, writing
 from reports.limits import Limits
+from reports.rebuilding import rebuild
 from reports.rows import Row
 from reports.run_record import Remark, RunRecord, Series, advice_key
 from reports.series import write_series
@@ -131,8 +132,8 @@ class Run:
         self._append(
             self._measurements,
             f"{self._record.run_id},{_now()},{self._labels},{cell(row.name)},{cell(where)},"
-            f"{'' if math.isnan(row.value) else row.value},"
-            f"{'' if row.uncertainty is None else row.uncertainty},{cell(row.unit)},"
+            f"{decimal(row.value)},"
+            f"{'' if row.uncertainty is None else decimal(row.uncertainty)},{cell(row.unit)},"
             f"{_end(row.low)},{_end(row.high)},{row.verdict!s},{self._record.source}",
         )
         self._rows += 1
@@ -227,46 +228,39 @@ class Run:
         self._record.skipped = {plan: sorted(roles) for plan, roles in (skipped or {}).items()}
         self._measurements.close()
         self._tests.close()
-        if not aborted:
-            self._check_every_limit_was_used([self._plan] if self._is_script else whole_plans)
+        self._record.whole_plans = sorted([self._plan] if self._is_script else whole_plans)
         self._conclude(aborted, deselected)
-        self._render()
+        rebuild(self.folder, html=self._html)
         return self._record
 
-    def _check_every_limit_was_used(self, plans: Iterable[str]) -> None:
-        """A plan that failed or skipped a test may have stopped early, so it is not checked."""
-        stored, names_only = StoredRun(self.folder), self._record.source == "recorded"
-        for plan in sorted(set(plans) - self._cut_short - set(self._record.skipped)):
-            recorded = ((row.name, row.conditions) for row in stored.rows() if row.plan == plan)
-            for message in self._limits.unmeasured(plan, recorded, names_only=names_only):
-                self._note_error(message)
-
     def _conclude(self, aborted: bool, deselected: bool) -> None:
-        record, rows = self._record, Verdict.worst(self._row_verdicts | self._in_test)
-        verdict = Verdict.worst([rows, *self._test_verdicts])
-        if aborted or record.errors:
-            verdict = Verdict.ERROR
-        elif rows is Verdict.INFO and verdict not in NOT_PASSED:
-            verdict = Verdict.FAIL
-            record.errors.append(NOTHING_JUDGED)
-        ending = {
-            **{"verdict": verdict, "ended": datetime.now(UTC), "rows": self._rows},
-            **{"aborted": aborted, "finished": not aborted},
-            "complete": not (aborted or deselected),
-        }
-        self._save(ending)
+        rows = self._row_verdicts | self._in_test
+        unused = [] if aborted else self._unused_limits()
+        broken = aborted or bool(self._record.errors or unused)
+        verdict = Verdict.of_run(rows, self._test_verdicts, broken=broken)
+        if verdict is Verdict.FAIL and verdict not in rows | self._test_verdicts:
+            unused = [NOTHING_JUDGED]
+        self._save(
+            verdict=verdict,
+            limit_errors=unused,
+            ended=datetime.now(UTC),
+            rows=self._rows,
+            aborted=aborted,
+            finished=not aborted,
+            complete=not (aborted or deselected),
+        )
 
-    def _save(self, ending: Mapping[str, Any] | None = None) -> None:
+    def _unused_limits(self) -> list[str]:
+        """A plan that failed or skipped a test may have stopped early, so it is not checked."""
+        plans = set(self._record.whole_plans) - self._cut_short - set(self._record.skipped)
+        return StoredRun(self.folder).unused_limits(self._limits, plans)
+
+    def _save(self, **ending: object) -> None:
         """The record in memory changes only once the disk has it."""
         facts = self._bench.describe() if self._bench else {}
-        record = self._record.model_copy(update={**facts, **(ending or {})})
+        record = self._record.model_copy(update={**facts, **ending})
         record.write(self.folder)
         self._record = record
-
-    def _render(self) -> None:
-        from reports.tables import write_tables  # loads pandas
-
-        write_tables(StoredRun(self.folder))
 
 
 def _as_limits(limits: Limits | str | Path | None) -> Limits:
@@ -310,8 +304,9 @@ def _unpack(name: str, value: Any) -> tuple[float, float | None, str, str]:
     raise ReportError(f"cannot record {name}: give a reading or a number, not {value!r:.60}")
 
 
+@lru_cache(maxsize=256)
 def _end(limit: float) -> str:
-    return "" if math.isinf(limit) else repr(limit)
+    return "" if math.isinf(limit) else decimal(limit)
 
 
 def _now() -> str:

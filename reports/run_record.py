@@ -46,6 +46,8 @@ class RunRecord(BaseModel):
     software: str = ""
     rows: int | None = None
     errors: list[str] = []
+    limit_errors: list[str] = []
+    whole_plans: list[str] = []
     remarks: list[Remark] = []
     skipped: dict[str, list[str]] = {}
     advice: dict[str, str] = {}

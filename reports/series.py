@@ -7,10 +7,10 @@ column is drawn in order, beside its histogram; a name such as `period_s` ends i
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from reports.csv_files import ENCODING, cell
+from reports.csv_files import ENCODING, cell, decimal
 from reports.errors import ReportError, writing
 
-PULSE_COLUMNS = {"lane", "start", "end"}
+PULSE_COLUMNS = ("lane", "start", "end")
 
 
 def series_path(folder: Path, number: int) -> Path:
@@ -31,4 +31,4 @@ def write_series(folder: Path, number: int, columns: Mapping[str, Iterable[float
 
 
 def _written(item: float | str) -> str:
-    return cell(item) if isinstance(item, str) else repr(float(item))
+    return cell(item) if isinstance(item, str) else decimal(float(item))

@@ -1,13 +1,15 @@
 """A run folder, read a row at a time and without pandas."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from reports.conditions import decode
+from reports.conditions import Conditions, decode
 from reports.csv_files import original, read_cells
 from reports.errors import ReportError
+from reports.limits import Limits
 from reports.rows import Row
 from reports.run_record import RunRecord, advice_key
 from reports.verdicts import Verdict
@@ -48,6 +50,19 @@ class StoredRun:
                 raise ReportError(f"{path}: row {count} is damaged ({error})") from error
         self.check_count(count)
 
+    def points(self, plan: str) -> Iterator[tuple[str, Conditions]]:
+        """The name and the conditions of each of a plan's values."""
+        return ((row.name, row.conditions) for row in self.rows() if row.plan == plan)
+
+    def unused_limits(self, limits: Limits, plans: Iterable[str]) -> list[str]:
+        """A message for each limit of these plans that no value was held to."""
+        names_only = self.record.source == "recorded"
+        return [
+            message
+            for plan in sorted(plans)
+            for message in limits.unmeasured(plan, self.points(plan), names_only=names_only)
+        ]
+
     def check_count(self, found: int) -> None:
         if self.record.finished and self.record.rows not in (None, found):
             raise ReportError(
@@ -71,10 +86,15 @@ class StoredRun:
             original(unit),
             number(low, -math.inf),
             number(high, math.inf),
-            Verdict(verdict.strip().upper()),
+            verdict_of(verdict),
             self.record.advice.get(advice_key(plan, name, conditions), ""),
             self.record.condition_units.get(plan, {}),
         )
+
+
+@cache
+def verdict_of(text: str) -> Verdict:
+    return Verdict(text.strip().upper())
 
 
 def number(text: str, empty: float) -> float:

@@ -1,25 +1,33 @@
 """The compact table that ends a run in the terminal, made from the run folder alone."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from reports.csv_files import one_line
 from reports.digest import SOURCES, Digest
 from reports.stored_run import StoredRun
+from reports.terminal import aligned, paragraphs
 
 
 def summary(folder: str | Path) -> list[str]:
     digest = Digest(StoredRun(folder))
     findings = [f"{verdict} {text}".strip() for verdict, text in digest.findings]
     ending = [_verdict(digest), f"Run folder: {folder}"]
-    blocks = [_quantities(digest), findings, digest.notices, ending]
-    return [one_line(line) for block in blocks if block for line in ["", *block]][1:]
+    return paragraphs(_quantities(digest), findings, digest.notices, ending)
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Lines in which the cells of a column start below each other."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, map(one_line, row), widths)).rstrip() for row in rows]
+def summary_data(folder: str | Path) -> dict[str, object]:
+    """The same for a program, in SI units."""
+    digest = Digest(StoredRun(folder))
+    quantities = [
+        {"plan": plan, "name": name, "unit": tally.first.unit, "n": tally.verdicts.total()}
+        | {"least": tally.least, "most": tally.most, "verdict": tally.verdict}
+        for (plan, name), tally in digest.tallies.items()
+    ]
+    keys = {"run_id", "serial", "source", "verdict", "finished", "complete"}
+    return digest.record.model_dump(include=keys) | {
+        "quantities": quantities,
+        "findings": [{"verdict": verdict, "text": text} for verdict, text in digest.findings],
+        "notices": digest.notices,
+    }
 
 
 def _quantities(digest: Digest) -> list[str]:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import pandas as pd
 
 from reports.conditions import comparable, encode
-from reports.csv_files import ENCODING, inert
+from reports.csv_files import ENCODING, decimal, inert
 from reports.errors import writing
 from reports.rows import Row
 from reports.stored_run import StoredRun
@@ -74,7 +74,7 @@ def _heading(name: str, unit: str | None, clashes: bool = False) -> str:
 
 
 def _number(value: float) -> str:
-    return repr(value).removesuffix(".0").replace("nan", "")
+    return decimal(value).removesuffix(".0")
 
 
 def _table(rows: Iterable[Row]) -> pd.DataFrame:

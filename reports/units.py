@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 
 from quantiphy import Quantity
 
@@ -44,6 +45,16 @@ def _split(text: str) -> tuple[str, str]:
     return match[1], match[2]
 
 
+def spell(value: float, unit: str) -> str | float:
+    """What `parse` reads back as this very value: the bare number, if no text would do."""
+    percent = f"{value * 100:.15g} %"
+    for text in (engineering(value, unit, digits=15), f"{value!r} {unit}", percent):
+        with suppress(ReportError):
+            if parse(text) == (value, unit):
+                return text
+    return value
+
+
 def engineering(value: float, unit: str, digits: int = 6) -> str:
     """Such as `14.2 µA`."""
     if not is_number(value):
@@ -62,12 +73,11 @@ def with_uncertainty(value: float, uncertainty: float | None, unit: str) -> str:
         return f"{engineering(value, unit)} ± unknown"
     scale, symbol = scale_for(max(abs(value), uncertainty), unit)
     places = min(12, 1 - math.floor(math.log10(uncertainty / scale)))
-    pair = (round(number / scale, places) + 0.0 for number in (value, uncertainty))
-    return " ± ".join(f"{_plain(number, places)} {symbol}".rstrip() for number in pair)
-
-
-def _plain(number: float, places: int) -> str:
-    return f"{number:.{places}f}".rstrip("0").rstrip(".") if places > 0 else f"{number:.0f}"
+    spread = f"{round(uncertainty / scale, places):.{max(places, 0)}f}"
+    spread = spread.rstrip("0").rstrip(".") if "." in spread else spread
+    decimals = len(spread.partition(".")[2])
+    shown = f"{round(value / scale, min(places, decimals)) + 0.0:.{decimals}f}"
+    return " ± ".join(f"{number} {symbol}".rstrip() for number in (shown, spread))
 
 
 def scale_for(size: float, unit: str) -> tuple[float, str]:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from enum import StrEnum
 
+COVERAGE_FACTOR = 2
+"""A recorded uncertainty is this many standard uncertainties."""
 OVERLOAD = 9.9e37
 """What a SCPI instrument sends for an overload. Its not-a-number, 9.91e37, lies above."""
 
@@ -21,6 +23,13 @@ class Verdict(StrEnum):
     def worst(verdicts: Iterable["Verdict"]) -> "Verdict":
         """INFO if there are none."""
         return max(verdicts, key=SEVERITY.__getitem__, default=Verdict.INFO)
+
+    @staticmethod
+    def of_run(rows: Iterable["Verdict"], tests: Iterable["Verdict"], *, broken: bool) -> "Verdict":
+        """The worst of all. Only a real pass passes, so a run that judged nothing fails."""
+        of_rows = Verdict.worst(rows)
+        verdict = Verdict.ERROR if broken else Verdict.worst([of_rows, *tests])
+        return Verdict.FAIL if of_rows is Verdict.INFO and verdict not in NOT_PASSED else verdict
 
 
 SEVERITY = {verdict: rank for rank, verdict in enumerate(Verdict)}

@@ -1,0 +1,94 @@
+"""The cost of one judged, flushed row, beside an OpenHTF named measurement."""
+
+import sys
+
+from drivers.reading import Reading
+from reports.run import Run
+
+ROWS = 10_000
+LIMITS = """
+version = 1
+[glow]
+vcc = ["2 V", "3.3 V"]
+[glow.current]
+high = "5 mA"
+[glow.current."vcc=2"]
+high = "1 uA"
+[glow.current."vcc=3.3"]
+low = "10 uA"
+"""
+
+# Each prints the processor time of one value. Imports are not timed, and both count their rows.
+OURS = """
+import sys, time
+from drivers.reading import Reading
+from reports.run import Run
+
+rows = int(sys.argv[1])
+readings = [Reading(57e-6 + n * 1.1e-10, 1e-6 + n * 1.3e-12, "A") for n in range(10_000)]
+started = time.process_time()
+run = Run(None, limits="limits.toml", plan="glow")
+run.begin_test("glow", "test_current", {"vcc": 3.3})
+for n in range(rows):
+    run.record("current", readings[n % 10_000])
+run.end_test("PASS", 0, "")
+print((time.process_time() - started) / rows)
+with (run.folder / "measurements.csv").open() as file:
+    assert sum(",PASS," in line for line in file) == rows
+if "close" in sys.argv:
+    run.close()
+"""
+OPENHTF = """
+import json, sys, time
+import openhtf
+from openhtf.output.callbacks import json_factory
+
+rows = int(sys.argv.pop())
+values = {f"current_{n}": 57e-6 + n * 1.1e-10 for n in range(rows)}
+started = time.process_time()
+
+@openhtf.measures(*[openhtf.Measurement(name).in_range(10e-6, 5e-3) for name in values])
+def measure(test):
+    for name, value in values.items():
+        test.measurements[name] = value
+
+test = openhtf.Test(measure)
+test.add_output_callbacks(json_factory.OutputToJSON("record.json"))
+assert test.execute(test_start=lambda: "unit")
+print((time.process_time() - started) / rows)
+assert len(json.load(open("record.json"))["phases"][-1]["measurements"]) == rows
+"""
+
+
+def test_one_record(benchmark, tmp_path):
+    (tmp_path / "limits.toml").write_text(LIMITS)
+    run, reading = Run(None, limits="limits.toml", plan="glow"), Reading(57.1e-6, 1.2e-6, "A")
+    assert benchmark(run.record, "current", reading, vcc=3.3).verdict == "PASS"
+
+
+def test_record_beside_openhtf(process, peer_python, target, tmp_path, monkeypatch, pytestconfig):
+    monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
+    (tmp_path / "limits.toml").write_text(LIMITS)
+    scripts = [(sys.executable, OURS), (peer_python, OPENHTF)]
+    rounds = [
+        [process([python, "-c", script, ROWS], repeat=1) for python, script in scripts]
+        for _ in range(5)
+    ]
+    ours, theirs = (
+        sorted(float(cost.stdout.split()[-1]) for cost in costs)[2]
+        for costs in zip(*rounds, strict=True)
+    )
+    peer = f"{ours * 1e6:.1f} µs against {theirs * 1e6:.0f} µs"
+    target("record, of an OpenHTF named measurement", ours / theirs, at_most=0.2, peer=peer)
+
+
+def test_memory_is_flat(process, target, tmp_path, monkeypatch, pytestconfig):
+    """Of a whole run, with its tables and its page."""
+    monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
+    (tmp_path / "limits.toml").write_text(LIMITS)
+    few, many = (
+        process([sys.executable, "-c", OURS, rows, "close"], repeat=1).megabytes
+        for rows in (3 * ROWS, 30 * ROWS)
+    )
+    peer = f"{many:.0f} MB for 300,000 against {few:.0f} MB"
+    target("memory for ten times the rows", many / few, at_most=1.05, peer=peer)

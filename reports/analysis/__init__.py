@@ -1,0 +1,1 @@
+"""The questions that come after a run, answered from the run folders."""

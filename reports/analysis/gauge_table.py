@@ -1,0 +1,92 @@
+"""Reads a gauge study typed into a spreadsheet: a row a trial, with part, operator and value."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from reports import units
+from reports.csv_files import ENCODING, separator
+from reports.errors import ReportError, reading
+
+HEADINGS = {
+    **{"part": "part", "serial": "part"},
+    **{"operator": "operator", "appraiser": "operator"},
+    **{"value": "value", "measurement": "value"},
+}
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}(?!\d)")
+
+
+def read_gauge_table(file: Path) -> tuple[pd.DataFrame, str]:
+    """The columns part, operator and value, and the values' unit if they have one."""
+    with reading(file):
+        lines = file.read_text(encoding=ENCODING).splitlines()
+    start, delimiter = _find_header(file, lines)
+    try:
+        table = pd.DataFrame(_entries(lines, start, delimiter))
+        if table.empty:
+            raise ReportError("has no rows below its headings")
+        _check_decimal_mark(list(table["value"]), delimiter)
+        values, written = zip(*map(_number, table["line"], table["value"]), strict=True)
+        if len(set(written)) > 1:
+            raise ReportError("its values differ in unit; give them all one unit, or none")
+    except (ReportError, csv.Error) as error:
+        raise ReportError(f"{file}: {error}") from None
+    return table.assign(value=list(values)), written[0] or ""
+
+
+def _find_header(file: Path, lines: list[str]) -> tuple[int, str]:
+    for place, line in enumerate(lines[:50]):
+        if {"part", "operator", "value"} <= set(_roles(line.split(separator(line)))):
+            return place, separator(line)
+    raise ReportError(f"{file} needs a line of headings with part, operator and value")
+
+
+def _roles(headings: list[str]) -> list[str]:
+    """`Value (mm)` is the value too."""
+    words = (re.split(r"[(\[]", heading)[0].strip(' "\xa0').lower() for heading in headings)
+    return [HEADINGS.get(word, "") for word in words]
+
+
+def _entries(lines: list[str], start: int, delimiter: str) -> Iterator[dict[str, object]]:
+    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    roles = _roles(next(rows))
+    if twice := [role for role in roles if role and roles.count(role) > 1]:
+        raise ReportError(f"two columns could be the {twice[0]}; rename one")
+    for row in rows:
+        cells, line = [cell.strip() for cell in row], start + rows.line_num
+        if any(cells) and _roles(cells) != roles:
+            yield _entry(roles, cells, line)
+
+
+def _entry(roles: list[str], cells: list[str], line: int) -> dict[str, object]:
+    if any(cells[len(roles) :]):
+        raise ReportError(f"line {line} has more cells than headings; quote a decimal comma")
+    entry = dict(zip(roles, cells, strict=False))
+    for role in ("part", "operator", "value"):
+        if not entry.get(role):
+            raise ReportError(f"line {line} has no {role}; fill it in, or delete the line")
+    names = {role: entry[role].casefold() for role in ("part", "operator")}
+    return {"line": line, "value": entry["value"], **names}
+
+
+def _check_decimal_mark(texts: list[str], delimiter: str) -> None:
+    """1,234 may be a thousand times 1.234, unless another value or the separator settles it."""
+    marked = {mark: [text for text in texts if mark in text] for mark in ".,"}
+    if marked["."] and marked[","]:
+        raise ReportError(f"has both {marked['.'][0]} and {marked[','][0]}; use one decimal mark")
+    doubtful = marked["." if delimiter == ";" else ","]
+    if doubtful and all(map(_GROUPED.match, doubtful)):
+        raise ReportError(
+            f"{doubtful[0]} may hold a decimal or a thousands mark; "
+            "save it with commas between cells, decimal points and no thousands marks"
+        )
+
+
+def _number(line: int, text: str) -> tuple[float, str | None]:
+    try:
+        return units.parse(text.replace(",", "."))
+    except ReportError as error:
+        raise ReportError(f"line {line}: {error}") from None

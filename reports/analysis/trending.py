@@ -1,0 +1,208 @@
+"""Yield, capability and drift over many runs. Each source is a population of its own."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from scipy.special import ndtr
+
+from reports.analysis.yields import Cause, Yield, causes_of, pareto, yield_of
+from reports.digest import SOURCES
+from reports.loading import CHARACTERISTIC, Archive, read_archive
+from reports.statistics import capability
+from reports.statistics.capability import ControlChart, Index, Values
+from reports.statistics.risk import Risks, global_risks
+from reports.stored_run import StoredRun
+from reports.terminal import aligned, counted, paragraphs
+from reports.units import engineering
+from reports.verdicts import COVERAGE_FACTOR, OVERLOAD
+
+FALSE_DRIFT = 0.01
+"""The chance that any of a steady process's quantities is said to drift."""
+HEADINGS = ["quantity", "n", "mean", "σ", "Cp", "Cpk", "Pp", "Ppk", "signs"]
+
+
+@dataclass(frozen=True)
+class Characteristic:
+    """One quantity under one set of conditions, held to the limits of the latest run."""
+
+    plan: str
+    name: str
+    conditions: str
+    unit: str
+    label: str
+    n: int
+    low: float
+    high: float
+    mean: float
+    sigma_within: float
+    sigma_overall: float
+    cp: Index | None
+    cpk: Index | None
+    pp: Index | None
+    ppk: Index | None
+    control_low: float
+    control_high: float
+    out_of_control: int
+    drift: float
+    drift_p: float
+    drifting: bool
+    skewed: bool
+    false_accept: float | None
+    false_reject: float | None
+    chart: ControlChart
+
+    @property
+    def signs(self) -> str:
+        signs = {
+            f"drifts by {engineering(self.drift, self.unit, 2)}": self.drifting,
+            f"{self.out_of_control} out of control": self.out_of_control,
+            "skewed": self.skewed,
+        }
+        return ", ".join(sign for sign, shown in signs.items() if shown)
+
+    def cells(self) -> list[str]:
+        return [
+            f"{self.plan}: {self.label}",
+            str(self.n),
+            engineering(self.mean, self.unit, 5),
+            engineering(self.sigma_overall, self.unit, 2),
+            *map(_index, (self.cp, self.cpk, self.pp, self.ppk)),
+            self.signs,
+        ]
+
+
+def _index(index: Index | None) -> str:
+    if index is None:
+        return "-"
+    places = 2 if abs(index.value) < 10 else 0
+    return f"{index.value:.{places}f} ({index.low:.{places}f}–{index.high:.{places}f})"
+
+
+@dataclass(frozen=True)
+class Population:
+    source: str
+    runs: int
+    basis: str
+    yields: Yield
+    pareto: list[Cause]
+    characteristics: list[Characteristic]
+
+    @property
+    def title(self) -> str:
+        return f"{counted(self.runs, 'run')}, {SOURCES.get(self.source, self.source)}"
+
+    def lines(self) -> list[str]:
+        causes = [[c.cause, str(c.units), f"{100 * c.cumulative:.0f} %"] for c in self.pareto]
+        table = [each.cells() for each in self.characteristics]
+        return paragraphs(
+            [self.title, *self.yields.lines()],
+            aligned([["failure", "units", "cumulative"], *causes]) if causes else [],
+            [*aligned([HEADINGS, *table]), self.basis] if table else [],
+        )
+
+
+@dataclass(frozen=True)
+class Trend:
+    populations: list[Population]
+    subgroup: int
+    notes: list[str]
+
+    def lines(self) -> list[str]:
+        return paragraphs(*(population.lines() for population in self.populations), self.notes)
+
+
+def trend_of(folders: Iterable[Path], subgroup: int = 1) -> Trend:
+    archive = read_archive(folders)
+    sources = sorted({run.record.source for run in archive.runs})
+    return Trend([_population(archive, s, subgroup) for s in sources], subgroup, archive.notes)
+
+
+def _population(archive: Archive, source: str, subgroup: int) -> Population:
+    runs = {place: run for place, run in enumerate(archive.runs) if run.record.source == source}
+    finished = {place: run for place, run in runs.items() if run.record.finished}
+    rows = archive.frame[archive.frame["run"].isin(finished)]
+    causes = causes_of(finished, rows, archive.notes)
+    units, basis = _units(finished)
+    found = list(_characteristics(rows.assign(board=rows["run"].map(units)), archive, subgroup))
+    found.sort(key=lambda each: each.ppk.value if each.ppk else math.inf)
+    yields, failures = yield_of(runs, causes), pareto(finished, causes)
+    return Population(source, len(runs), basis, yields, failures, found)
+
+
+def _units(runs: dict[int, StoredRun]) -> tuple[dict[int, str], str]:
+    """Which runs count as one unit. A retest is no new sample of the process."""
+    serials = {place: run.record.serial for place, run in runs.items()}
+    apart = {place: f"run {place}" for place in runs}
+    if len(set(serials.values())) == 1 and all(serials.values()):
+        return apart, "Every run of one unit: this shows the bench over time, not the process."
+    units = {place: serials[place] or apart[place] for place in runs}
+    return units, "Each unit's first value, against the latest limits; 95 % intervals in brackets."
+
+
+def _characteristics(
+    rows: pd.DataFrame, archive: Archive, subgroup: int
+) -> Iterator[Characteristic]:
+    rows = rows[rows["value"].abs() < OVERLOAD]
+    per_run = rows.groupby([*CHARACTERISTIC, "run"], sort=False, as_index=False).agg(
+        {"board": "first", "value": "mean", "uncertainty": "mean", "low": "last", "high": "last"}
+    )
+    groups = per_run.groupby(CHARACTERISTIC, sort=False)
+    key: Any
+    for key, group in groups:
+        firsts = group.drop_duplicates("board")
+        if len(firsts) >= 2 * subgroup and firsts["value"].nunique() > 1:
+            limits = float(group["low"].iloc[-1]), float(group["high"].iloc[-1])
+            plan, name, conditions, unit = key
+            names = plan, name, conditions, unit, archive.label(plan, name, conditions)
+            yield _describe(names, firsts, limits, subgroup, FALSE_DRIFT / groups.ngroups)
+
+
+def _describe(
+    names: tuple[str, str, str, str, str],
+    units: pd.DataFrame,
+    limits: tuple[float, float],
+    subgroup: int,
+    significance: float,
+) -> Characteristic:
+    values = units["value"].to_numpy(float)
+    n, mean, overall = len(values), float(values.mean()), float(values.std(ddof=1))
+    chart = capability.control_chart(values, subgroup)
+    drift, p = capability.drift(values)
+    risks = _risks(mean, overall, float(units["uncertainty"].median()), *limits)
+    return Characteristic(
+        *names,
+        n=n,
+        low=limits[0],
+        high=limits[1],
+        mean=mean,
+        sigma_within=chart.sigma,
+        sigma_overall=overall,
+        cp=capability.potential(chart.sigma, n, *limits),
+        cpk=capability.achieved(mean, chart.sigma, n, *limits),
+        pp=capability.potential(overall, n, *limits),
+        ppk=capability.achieved(mean, overall, n, *limits),
+        control_low=chart.low,
+        control_high=chart.high,
+        out_of_control=int(chart.outside.sum()),
+        drift=drift,
+        drift_p=p,
+        drifting=p < significance,
+        skewed=capability.is_skewed(values),
+        false_accept=risks.false_accept if risks else None,
+        false_reject=risks.false_reject if risks else None,
+        chart=chart,
+    )
+
+
+def _risks(mean: float, sigma: float, expanded: float, low: float, high: float) -> Risks | None:
+    if not 0 < expanded < math.inf or (math.isinf(low) and math.isinf(high)):
+        return None
+
+    def process(values: Values) -> Values:
+        return ndtr((values - mean) / sigma)
+
+    return global_risks(process, expanded / COVERAGE_FACTOR, low, high, guard=expanded)

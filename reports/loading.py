@@ -1,0 +1,156 @@
+"""Many run folders as one DataFrame."""
+
+import math
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reports.conditions import comparable, decode, phrase
+from reports.csv_files import original, read_cells
+from reports.errors import ReportError
+from reports.run_record import FILE_NAME
+from reports.stored_run import MEASUREMENTS, StoredRun, number, verdict_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CHARACTERISTIC = ["plan", "name", "conditions", "unit"]
+"""The columns that make values of different runs comparable."""
+
+_TEXTS = ("plan", "test", "name", "conditions", "unit")
+_NUMBERS = {"value": math.nan, "uncertainty": math.nan, "low": -math.inf, "high": math.inf}
+_STORED = ("time", *_TEXTS, *_NUMBERS, "verdict")
+_OF_THE_RUN = ("run_id", "started", "serial", "operator", "source", "finished", "complete")
+
+
+@dataclass
+class Archive:
+    """Runs in the order of their start. The frame's column `run` is a place in `runs`."""
+
+    runs: list[StoredRun]
+    frame: "pd.DataFrame"
+    notes: list[str] = field(default_factory=list)
+    """What was left out, and why."""
+
+    def label(self, plan: str, name: str, conditions: str) -> str:
+        """Such as `ghost_current at vcc=2 V`."""
+        known = (run.record.condition_units.get(plan) for run in reversed(self.runs))
+        where = phrase(decode(conditions), next(filter(None, known), {}))
+        return f"{name} at {where}" if where else name
+
+    def require_one_source(self) -> str:
+        first, *others = sorted({run.record.source for run in self.runs})
+        if others:
+            raise ReportError(f"{first} and {others[0]} runs are never pooled; name one kind")
+        return first
+
+
+def load_runs(folder: str | Path) -> "pd.DataFrame":
+    """A row for each value of each run under the folder, with a column for each condition.
+
+    A damaged run is left out with a warning. The column `source` tells simulated runs from real.
+    """
+    import pandas as pd
+
+    archive = read_archive([Path(folder)])
+    for note in archive.notes:
+        warnings.warn(note, stacklevel=2)
+    frame = archive.frame
+    records = [run.record for run in archive.runs]
+    runs = pd.DataFrame({key: [getattr(record, key) for record in records] for key in _OF_THE_RUN})
+    runs["run_verdict"] = [str(record.outcome) for record in records]
+    frame["time"] = pd.to_datetime(frame["time"], format="ISO8601", utc=True, errors="coerce")
+    frame[["low", "high"]] = frame[["low", "high"]].replace([-math.inf, math.inf], math.nan)
+    frame = frame.join(runs, on="run")[[*runs.columns, *_STORED]]
+    conditions = _condition_columns(frame["conditions"].unique())
+    clashes = {name: f"{name}_condition" for name in conditions.columns if name in frame.columns}
+    return frame.join(conditions.rename(columns=clashes), on="conditions")
+
+
+def _condition_columns(texts: Iterable[str]) -> "pd.DataFrame":
+    import pandas as pd
+
+    points = {text: decode(text) for text in texts}
+    table = pd.DataFrame(list(points.values()), index=list(points))
+    for name in table.columns:
+        if all(isinstance(comparable(value), float) for value in table[name].dropna()):
+            table[name] = pd.to_numeric(table[name])
+    return table
+
+
+def find_runs(folders: Iterable[Path]) -> Iterator[Path]:
+    """Each folder that is a run, or the runs at any depth below it."""
+    for folder in folders:
+        if not (found := sorted(_runs_below(folder))):
+            raise ReportError(f"no run in {folder}; name a run's folder, or one that holds runs")
+        yield from found
+
+
+def _runs_below(folder: Path) -> Iterator[Path]:
+    for parent, children, files in os.walk(folder):
+        if FILE_NAME in files or MEASUREMENTS in files:
+            children.clear()
+            yield Path(parent)
+        else:
+            yield from (Path(parent, name) for name in children if _is_linked_run(parent, name))
+
+
+def _is_linked_run(parent: str, name: str) -> bool:
+    return (path := Path(parent, name)).is_symlink() and (path / FILE_NAME).exists()
+
+
+def open_runs(folders: Iterable[Path], notes: list[str]) -> list[StoredRun]:
+    """Oldest first, each run once. What cannot be opened is added to the notes."""
+    runs: dict[object, StoredRun] = {}
+    for folder in find_runs(folders):
+        try:
+            run = StoredRun(folder)
+        except ReportError as error:
+            notes.append(f"left out: {error}")
+            continue
+        if (first := runs.setdefault((run.record.started, run.record.run_id), run)) is not run:
+            notes.append(f"left out: {folder} is the same run as {first.folder}")
+    return sorted(runs.values(), key=lambda run: run.record.started)
+
+
+def read_archive(folders: Iterable[Path]) -> Archive:
+    import pandas as pd
+
+    notes: list[str] = []
+    runs: list[StoredRun] = []
+    columns: dict[str, list[Any]] = {name: [] for name in ("run", *_STORED)}
+    for run in open_runs(folders, notes):
+        try:
+            for name, cells in _columns_of(run, len(runs)).items():
+                columns[name] += cells
+            runs.append(run)
+        except ReportError as error:
+            notes.append(f"left out: {error}")
+    if not runs:
+        raise ReportError(f"no run could be read; {notes[0]}")
+    types = dict.fromkeys(columns, "str") | dict.fromkeys(_NUMBERS, "float") | {"run": "int"}
+    frame = pd.DataFrame({name: pd.Series(columns.pop(name), dtype=types[name]) for name in types})
+    return Archive(runs, frame, notes)
+
+
+def _columns_of(run: StoredRun, place: int) -> dict[str, list[Any]]:
+    path = run.folder / MEASUREMENTS
+    rows = list(read_cells(path, _STORED, finished=run.record.finished))
+    run.check_count(len(rows))
+    cells = dict(
+        zip(_STORED, zip(*rows, strict=True) if rows else [()] * len(_STORED), strict=True)
+    )
+    try:
+        return {
+            "run": [place] * len(rows),
+            "time": list(cells["time"]),
+            "verdict": [sys.intern(str(verdict_of(text))) for text in cells["verdict"]],
+            **{name: [sys.intern(original(text)) for text in cells[name]] for name in _TEXTS},
+            **{name: [number(t, empty) for t in cells[name]] for name, empty in _NUMBERS.items()},
+        }
+    except ValueError as error:
+        raise ReportError(f"{path} is damaged ({error})") from error

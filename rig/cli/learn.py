@@ -1,0 +1,33 @@
+"""`rig learn`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reports.errors import ReportError, writing
+from reports.terminal import as_json, counted
+
+
+def learn(
+    runs: Annotated[list[Path], typer.Argument(help="Runs of known-good boards, or their folder.")],
+    coverage: Annotated[float, typer.Option(help="The share of good boards to pass.")] = 0.999,
+    output: Annotated[Path | None, typer.Option(help="A new file for the limits.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")] = False,
+) -> None:
+    """Propose a limits file from known-good boards."""
+    from reports.analysis.learning import learn_limits  # loads pandas and SciPy
+
+    if output and output.exists():
+        raise ReportError(f"{output} exists already; name a new file, and compare the two")
+    proposal = learn_limits(runs, coverage)
+    if output:
+        with writing(output):
+            output.write_text(proposal.toml(), encoding="utf-8")
+    if json:
+        typer.echo(as_json(proposal))
+    elif output:
+        sizes = counted(len(proposal.limits), "limit"), counted(proposal.boards, "board")
+        typer.echo(f"Wrote {sizes[0]} from {sizes[1]} to {output}. Read its comments before use.")
+    else:
+        typer.echo(proposal.toml(), nl=False)

@@ -1,0 +1,22 @@
+"""`rig report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reports.rebuilding import rebuild
+from reports.stored_run import StoredRun
+from reports.summary import summary, summary_data
+from reports.terminal import as_json
+from reports.verdicts import Verdict
+
+
+def report(
+    run: Annotated[Path, typer.Argument(help="The folder of one run.")],
+    json: Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")] = False,
+) -> None:
+    """Show a run's summary, and rebuild its page and tables, also after it was killed."""
+    rebuild(run)
+    typer.echo(as_json(summary_data(run)) if json else "\n".join(summary(run)))
+    raise typer.Exit(0 if StoredRun(run).record.outcome == Verdict.PASS else 1)
