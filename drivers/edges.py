@@ -52,7 +52,7 @@ class Edges:
 
     def _changes(self, before: Level, after: Level) -> Ticks:
         previous = np.insert(self.levels, 0, self.initial)[:-1]
-        return self.ticks[(previous == before) & (self.levels == after)]
+        return self.ticks[np.flatnonzero((previous == before) & (self.levels == after))]
 
 
 Traces = dict[str, Edges]

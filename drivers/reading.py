@@ -62,8 +62,7 @@ def engineering(value: float, unit: str, digits: int = 4) -> str:
     """Such as `56.81 µA`."""
     if not unit:
         return f"{value:.{digits}g}"
-    with Quantity.prefs(map_sf={"u": "µ"}):
-        return str(Quantity(value, unit).render(prec=digits - 1))
+    return str(Quantity(value, unit).render(prec=digits - 1)).replace(f" u{unit}", f" µ{unit}")
 
 
 @dataclass(frozen=True, slots=True)

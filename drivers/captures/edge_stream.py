@@ -1,0 +1,64 @@
+"""Collects edges that arrive one by one, and decides when a capture is over."""
+
+from array import array
+from collections.abc import Mapping
+
+import numpy as np
+
+from drivers.clock import Clock
+from drivers.edges import NANOSECOND, Edges, Level, Traces
+from drivers.errors import BenchError
+
+
+class EdgeStream:
+    def __init__(
+        self,
+        name: str,
+        levels: Mapping[str, int],
+        clock: Clock,
+        seconds: float,
+        max_silence: float | None,
+    ) -> None:
+        """`levels` are those read when the watch began."""
+        self._name = name
+        self._clock = clock
+        self._initial = dict(levels)
+        self._ticks = {channel: array("q") for channel in levels}
+        self._start = self._last_edge = clock.now_ns()
+        self._end = self._start + round(seconds * 1e9)
+        self._max_silence_ns = round((max_silence or seconds) * 1e9)
+
+    def remaining(self) -> float:
+        return max(0, self._stop() - self._clock.now_ns()) / 1e9
+
+    def add(self, channel: str, stamp_ns: int, level: int) -> None:
+        ticks = self._ticks[channel]
+        if not ticks:  # the level that was read may date from just after this edge
+            self._initial[channel] = 1 - level
+        if level == self._initial[channel] ^ len(ticks) % 2:
+            raise BenchError(
+                f"{self._name} lost edges on {channel}: two in a row went the same way. "
+                "Its pulses are too short for this input; use a logic analyser"
+            )
+        ticks.append(stamp_ns)
+        self._last_edge = max(self._last_edge, stamp_ns)
+
+    def traces(self, stamp_error: float) -> Traces:
+        return {channel: self._edges(channel, stamp_error) for channel in self._ticks}
+
+    def _stop(self) -> int:
+        return min(self._end, self._last_edge + self._max_silence_ns)
+
+    def _edges(self, channel: str, stamp_error: float) -> Edges:
+        ticks = np.array(self._ticks[channel], dtype=np.int64)
+        levels = ((self._initial[channel] + np.arange(len(ticks) + 1)) % 2).astype(np.int8)
+        first, last = np.searchsorted(ticks, [self._start, self._stop()], side="right")
+        return Edges(
+            ticks=ticks[first:last],
+            levels=levels[first + 1 : last + 1],
+            initial=Level(levels[first]),
+            start=self._start,
+            stop=self._stop(),
+            tick=NANOSECOND,
+            stamp_error=stamp_error,
+        )

@@ -1,0 +1,134 @@
+"""A conversation with one instrument, in which every exchange has a deadline and is logged."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from drivers.clock import Clock, Deadline
+from drivers.errors import BenchError
+from drivers.links.port import Port
+from drivers.links.wire_log import Event, WireLog
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+PATIENCE_WHEN_LOST = 0.25  # seconds
+
+
+class LinkFault(BenchError):
+    """One exchange went wrong, and another try may go right."""
+
+
+class Link:
+    def __init__(
+        self, name: str, open_port: Callable[[], Port], timeout: float, clock: Clock, log: WireLog
+    ) -> None:
+        self.name = name
+        self.clock = clock
+        self.in_step = True
+        """False while a reply may be on its way that belongs to an earlier request."""
+        self._open_port = open_port
+        self._timeout = timeout
+        self._log = log
+        self._port: Port | None = None
+        self._unread = bytearray()
+        self._lost = False
+
+    def exchange(
+        self,
+        talk: Callable[[], T],
+        resync: Callable[[], object] = lambda: None,
+        tries: int = ATTEMPTS,
+    ) -> T:
+        """Run `talk`, which must be safe to repeat unless `tries` is 1.
+
+        After anything cut an exchange short, Ctrl-C included, `resync` runs before the next.
+        An instrument that has used up its tries gets one short try each time until it answers.
+        """
+        tries = 1 if self._lost else tries
+        for attempt in range(1, tries + 1):
+            try:
+                return self._attempt(talk, resync)
+            except LinkFault as fault:
+                self._log.add(self.name, Event.NOTE, f"try {attempt} of {tries}: {fault}")
+                last_fault = fault
+        self._lost = True
+        raise BenchError(f"{self.name}: {last_fault}")
+
+    def _attempt(self, talk: Callable[[], T], resync: Callable[[], object]) -> T:
+        was_in_step, self.in_step = self.in_step, False
+        if not was_in_step:
+            resync()
+        result = talk()
+        self.in_step, self._lost = True, False
+        return result
+
+    def open(self) -> Port:
+        if self._port is None:
+            with self._closing_on_failure():
+                self._port = self._open_port()
+            self._log.add(self.name, Event.OPENED)
+        return self._port
+
+    def close(self) -> None:
+        """Drop the connection and what was unread. The next use opens it again."""
+        port, self._port = self._port, None
+        self._unread.clear()
+        if port:
+            with suppress(OSError):
+                port.close()
+
+    def send(self, data: bytes) -> None:
+        port = self.open()
+        with self._closing_on_failure():
+            port.write(data)
+        self._log.add(self.name, Event.SENT, data)
+
+    def read_until(self, end: bytes, timeout: float | None = None) -> bytes:
+        """The next reply, without `end`."""
+        self._wait_for(lambda: end in self._unread, timeout)
+        reply, _, self._unread = self._unread.partition(end)
+        return bytes(reply)
+
+    def read_exactly(self, count: int, timeout: float | None = None) -> bytes:
+        self._wait_for(lambda: len(self._unread) >= count, timeout)
+        reply, self._unread = self._unread[:count], self._unread[count:]
+        return bytes(reply)
+
+    def read_until_silent(self, gap: float) -> bytes:
+        """All that arrives before `gap` seconds of silence, which may be nothing."""
+        deadline = Deadline(self.clock, self._timeout + gap)
+        while self._receive(gap):
+            if not deadline.remaining():
+                self.close()
+                raise LinkFault("it does not stop sending; check the address and the baud rate")
+        reply, self._unread = self._unread, bytearray()
+        return bytes(reply)
+
+    def _wait_for(self, arrived: Callable[[], bool], timeout: float | None) -> None:
+        timeout = timeout or min(self._timeout, PATIENCE_WHEN_LOST if self._lost else math.inf)
+        deadline = Deadline(self.clock, timeout)
+        while not arrived():
+            remaining = deadline.remaining()
+            if not remaining:
+                self._log.add(self.name, Event.SILENCE)
+            if not (remaining and self._receive(remaining)):
+                raise LinkFault(f"no whole reply within {timeout:g} s; check its power and cable")
+
+    def _receive(self, timeout: float) -> bool:
+        port = self.open()
+        with self._closing_on_failure():
+            data = port.read(timeout)
+        self._log.add(self.name, Event.RECEIVED if data else Event.SILENCE, data)
+        self._unread += data
+        return bool(data)
+
+    @contextmanager
+    def _closing_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._log.add(self.name, Event.FAILED, str(error))
+            self.close()
+            raise LinkFault(f"{error}; check its power, cable and address") from error

@@ -1,0 +1,5 @@
+"""Relay boards."""
+
+DRIVERS = {
+    "lcus": "drivers.relays.lcus:Lcus",
+}

@@ -1,0 +1,95 @@
+"""What a driver must do to fill each role. The bench adds the proof and the safety."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from drivers.edges import Traces
+from drivers.errors import BenchError
+from drivers.reading import Accuracy
+
+
+@dataclass(frozen=True, kw_only=True)
+class SupplySpec:
+    """One channel of a supply, from its data sheet."""
+
+    set_volts: Accuracy
+    set_amps: Accuracy
+    read_volts: Accuracy
+    read_amps: Accuracy
+    rise_seconds: float
+    """From a command to a settled higher output."""
+    fall_seconds: float
+    """The same for a lower one, with no load."""
+
+
+class Supply(Protocol):
+    identity: str
+    spec: SupplySpec
+
+    def set_voltage(self, volts: float) -> None: ...
+    def set_current_limit(self, amps: float) -> None: ...
+    def switch_on(self) -> None: ...
+    def switch_off(self) -> None: ...
+    def voltage_setpoint(self) -> float: ...
+    def current_limit(self) -> float: ...
+    def is_on(self) -> bool: ...
+    def is_limiting(self) -> bool: ...
+    def voltage(self) -> float: ...
+    def current(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class Range:
+    unit: str
+    full_scale: float
+    accuracy: Accuracy
+    ohms: float = 0.0
+    """The most that a current range puts in series with the load: its burden over full scale."""
+
+
+class Meter(Protocol):
+    identity: str
+    ranges: Sequence[Range]
+    """Those of the usual terminals, in "A" and "V", from the finest up."""
+
+    def select(self, range_: Range, cycles: float) -> None:
+        """Fix the range, and integrate for at least this many power-line cycles."""
+
+    def read(self) -> tuple[float, Range]:
+        """One value, infinite on overload, and the range that it was really taken on."""
+
+
+class Relays(Protocol):
+    identity: str
+
+    def switch(self, channel: int, on: bool) -> None: ...
+
+    def is_on(self, channel: int) -> bool | None:
+        """The board's own idea of a relay, for none senses its contacts. None if it cannot say."""
+
+
+class Capture(Protocol):
+    identity: str
+
+    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+        """Watch every channel. If it can, it ends early after `max_silence` with no edge."""
+
+
+class DieWasReset(BenchError):
+    """The die restarted since it was identified, and so forgot its last command."""
+
+
+class Die(Protocol):
+    identity: str
+
+    def connect(self) -> None:
+        """Greet a die that has just been powered."""
+
+    def show(self, face: int, turned: bool = False) -> None: ...
+    def spin(self, speed: int) -> None: ...
+    def drive(self, channel: str) -> None: ...
+    def release(self) -> None: ...
+
+    def confirm(self) -> None:
+        """Raise unless the last command has been in force ever since it was sent."""

@@ -1,0 +1,83 @@
+"""The keys that a driver takes from its table in the bench file."""
+
+import os
+import re
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
+
+from drivers.links.port import Port
+
+Seconds = Annotated[float, Field(gt=0, le=60)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True
+    )
+
+    def claims(self) -> list[str]:
+        """Names for the hardware that this table uses, alike however a bench file spells them."""
+        return []
+
+
+class LinkSettings(Settings):
+    address: str = ""
+    """Only a simulated bench may leave it out."""
+    timeout: Seconds = 2.0
+
+    def open_port(self) -> Port:
+        raise NotImplementedError
+
+
+class VisaSettings(LinkSettings):
+    backend: str = "@py"
+
+    @field_validator("address")
+    @classmethod
+    def _is_a_resource_name(cls, address: str) -> str:
+        from pyvisa import rname
+
+        try:
+            rname.parse_resource_name(address)
+        except rname.InvalidResourceName:
+            raise ValueError(
+                "should be a VISA resource name, such as TCPIP::192.0.2.10::5555::SOCKET"
+            ) from None
+        return address
+
+    def claims(self) -> list[str]:
+        return [re.sub(r"^([a-z]+)0::", r"\1::", self.address.lower())] if self.address else []
+
+    def open_port(self) -> Port:
+        from drivers.links.visa_port import VisaPort
+
+        return VisaPort(self.address, self.backend, self.timeout)
+
+
+class SerialSettings(LinkSettings):
+    baud: PositiveInt = 9600
+    timeout: Seconds = 0.5
+
+    def claims(self) -> list[str]:
+        if self.address.startswith("/"):  # /dev/serial/by-path/… is a link to /dev/ttyUSB0
+            return [os.path.realpath(self.address)]
+        return [self.address.lower()] if self.address else []
+
+    def open_port(self) -> Port:
+        from drivers.links.serial_port import SerialPort
+
+        return SerialPort(self.address, self.baud, self.timeout)
+
+
+class RelayChannels(Settings):
+    channels: Annotated[dict[str, Annotated[int, Field(ge=1, le=64)]], Field(min_length=1)]
+    """Each relay's name, and its number as printed on the board, from 1."""
+
+
+class GpioLines(Settings):
+    channels: Annotated[dict[str, Annotated[int, Field(ge=0, le=511)]], Field(min_length=1)]
+    """Each signal's name, and its line: on a Raspberry Pi, the BCM number."""
+
+    def claims(self) -> list[str]:
+        return [f"gpio {line}" for line in self.channels.values()]

@@ -1,0 +1,5 @@
+"""Bench supplies."""
+
+DRIVERS = {
+    "rigol_dp800": "drivers.supplies.rigol_dp800:RigolDp800",
+}
