@@ -1,1 +1,50 @@
-"""The rig."""
+"""dice-rig. Programs import from here and nowhere else; each name loads when it is first used."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from drivers.edges import Edges
+    from drivers.errors import BenchError, BoardFault, InputError, RigError
+    from drivers.reading import Reading
+    from reports.errors import ReportError
+    from reports.loading import load_runs
+    from reports.run import Run
+    from rig import signals, sim
+    from rig.bench.bench import Bench
+
+__all__ = [
+    "Bench",
+    "BenchError",
+    "BoardFault",
+    "Edges",
+    "InputError",
+    "Reading",
+    "ReportError",
+    "RigError",
+    "Run",
+    "load_runs",
+    "signals",
+    "sim",
+]
+
+_HOMES = {
+    "Bench": "rig.bench.bench:Bench",
+    "BenchError": "drivers.errors:BenchError",
+    "BoardFault": "drivers.errors:BoardFault",
+    "Edges": "drivers.edges:Edges",
+    "InputError": "drivers.errors:InputError",
+    "Reading": "drivers.reading:Reading",
+    "ReportError": "reports.errors:ReportError",
+    "RigError": "drivers.errors:RigError",
+    "Run": "reports.run:Run",
+    "load_runs": "reports.loading:load_runs",
+    "signals": "rig.signals:",
+    "sim": "rig.sim:",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rig' has no attribute {name!r}")
+    return resolve_name(_HOMES[name])

@@ -1,0 +1,170 @@
+"""The bench that plans and scripts hold: safe when it opens, and safe however it ends."""
+
+import atexit
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, Self, cast
+
+from pydantic_core import to_jsonable_python
+
+from drivers.errors import BenchError, InputError
+from rig.bench import interrupts
+from rig.bench.choice import choose_file
+from rig.bench.file import BenchFile
+from rig.bench.guardian import Guardian
+from rig.bench.guards.capture import Capture
+from rig.bench.guards.die import Die
+from rig.bench.guards.meter import Meter
+from rig.bench.guards.relays import Relays
+from rig.bench.guards.supply import Supply
+from rig.bench.host import Host, host_for
+from rig.bench.instruments import Instruments
+from rig.bench.locks import Locks
+from rig.bench.safety import Outcome, unsafe, warning
+
+SOURCES = {
+    "measured": "Real bench",
+    "recorded": "RECORDED bench, with no instruments",
+    "simulated": "SIMULATED bench, with no hardware",
+}
+
+
+class Bench:
+    """Each table of the bench file is an attribute, or `bench["name"]`."""
+
+    def __init__(self, file: BenchFile, host: Host) -> None:
+        """Takes the bench for this process, and sends nothing yet. Programs use `open`."""
+        self.clock, self.source = host.clock, host.source
+        self.takes_stimulus = host.takes_stimulus
+        self._file, self._host = file, host
+        self._guardian = Guardian(file)
+        self._instruments = Instruments(file, host, self._guardian.motor_running)
+        self._safe_state: dict[str, list[Outcome]] = {}
+        self._closed = False
+        with ExitStack() as stack:
+            stack.enter_context(interrupts.caught())
+            stack.callback(host.close)
+            if host.outlives_run:
+                stack.enter_context(Locks(file, "run"))
+                stack.enter_context(self._guardian)
+            stack.callback(self._instruments.close)
+            self._release = stack.pop_all()
+        atexit.register(self.shut_down)
+
+    @classmethod
+    def open(cls, file: str | Path | None = None) -> Self:
+        """Without a file: RIG_BENCH, then bench.toml in this folder, else the simulator."""
+        chosen = choose_file(file)
+        return cls(chosen, host_for(chosen)).start()
+
+    def start(self) -> Self:
+        """Makes the bench safe, whatever was left on. If it cannot, it lets go and raises."""
+        if failed := unsafe(self.make_safe()):
+            self.shut_down()
+            raise BenchError("; ".join(map(str, failed)))
+        return self
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind:
+            self.shut_down()
+        else:
+            self.close()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._file.tables
+
+    def __getitem__(self, name: str) -> Any:
+        if self._closed:
+            raise InputError("the bench is closed; open it again")
+        if name not in self:
+            raise InputError(f"this bench has no {name}; add [{name}] to {self._file.origin}")
+        return self._instruments.get(name)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self:
+            raise AttributeError(f"this bench has no table named {name!r}")
+        return self[name]
+
+    @property
+    def title(self) -> str:
+        return f"{SOURCES[self.source]}: {self._file.origin}"
+
+    @property
+    def supply(self) -> Supply:
+        return cast(Supply, self["supply"])
+
+    @property
+    def meter(self) -> Meter:
+        return cast(Meter, self["meter"])
+
+    @property
+    def relays(self) -> Relays:
+        return cast(Relays, self["relays"])
+
+    @property
+    def die(self) -> Die:
+        return cast(Die, self["die"])
+
+    @property
+    def die_probe(self) -> Capture:
+        return cast(Capture, self["die_probe"])
+
+    @property
+    def ir_sync(self) -> Capture:
+        return cast(Capture, self["ir_sync"])
+
+    def make_safe(self, recheck: bool = False) -> list[Outcome]:
+        """Switches everything off, and says how far each thing is known to be off."""
+        with interrupts.held():
+            outcomes = self._instruments.make_safe(recheck)
+            for table in {outcome.table for outcome in outcomes}:
+                fresh = [outcome for outcome in outcomes if outcome.table == table]
+                replaced = {table, *(outcome.what for outcome in fresh)}
+                kept = [o for o in self._safe_state.get(table, []) if o.what not in replaced]
+                self._safe_state[table] = kept + fresh
+        return self._outcomes()
+
+    def close(self) -> None:
+        """Makes the bench safe and lets go of it. Raises if anything may still be on."""
+        if failed := unsafe(self.shut_down()):
+            raise BenchError("; ".join(map(str, failed)))
+
+    def shut_down(self) -> list[Outcome]:
+        """`close`, with a warning on the terminal in place of the exception."""
+        with interrupts.held():
+            if self._closed:
+                return []
+            self._closed = True
+            atexit.unregister(self.shut_down)
+            with self._release:
+                outcomes = self.make_safe(recheck=True)
+                if unsafe(outcomes):
+                    with suppress(OSError):  # after a hang-up there is no terminal
+                        print(warning(unsafe(outcomes)), file=sys.stderr, flush=True)
+        return outcomes
+
+    def log_to(self, folder: Path) -> None:
+        self._instruments.log_to(folder)
+        self._guardian.log_to(folder)
+
+    def describe(self) -> dict[str, Any]:
+        """Keys for run.json."""
+        return {
+            "bench_file": self._file.origin,
+            "bench": to_jsonable_python(self._file.document),
+            "instruments": self._instruments.describe(),
+            "safe_state": {outcome.what: outcome.state.value for outcome in self._outcomes()},
+            **self._host.describe(),
+        }
+
+    def problems(self) -> list[str]:
+        """Reasons to distrust a run on this bench."""
+        unconfirmed = map(str, unsafe(self._outcomes()))
+        return [*self._host.problems(), *unconfirmed, *self._instruments.problems()]
+
+    def _outcomes(self) -> list[Outcome]:
+        return [o for name in self._file.tables for o in self._safe_state.get(name, [])]

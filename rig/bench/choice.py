@@ -1,0 +1,35 @@
+"""Which bench is meant."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from drivers.errors import InputError
+from rig.bench.file import BenchFile
+from rig.bench.host import Host, Scenario, host_for
+from rig.bench.recorded import RecordedHost
+from rig.bench.replay import ReplayHost
+
+DEFAULT_SIMULATION = Path(__file__).parents[1] / "sim" / "bench.toml"
+
+
+def choose_file(named: str | Path | None) -> BenchFile:
+    """The one named, then RIG_BENCH, then bench.toml in this folder, else the simulator's."""
+    here = "bench.toml" if os.path.lexists("bench.toml") else None
+    chosen = named or os.environ.get("RIG_BENCH") or here or "sim"
+    if chosen == "sim":
+        return BenchFile.of(BenchFile.read(DEFAULT_SIMULATION).document, "sim")
+    return BenchFile.read(Path(chosen))
+
+
+def choose_bench(
+    named: str | None, recordings: Sequence[str], replay: Path | None, scenario: Scenario
+) -> tuple[BenchFile, Host]:
+    if sum(map(bool, (named, recordings, replay))) > 1:
+        raise InputError("--bench, --recording and --replay each name the whole bench; give one")
+    if recordings or replay:
+        scenario.refuse_for("a recording or a replay; use --bench sim")
+        host = ReplayHost(replay) if replay else RecordedHost(recordings)
+        return host.bench_file(), host
+    file = choose_file(named)
+    return file, host_for(file, scenario)

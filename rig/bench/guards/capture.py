@@ -1,0 +1,29 @@
+"""A capture whose every result is kept in the run's folder."""
+
+from collections.abc import Callable
+
+from drivers import roles
+from drivers.edges import Traces
+from drivers.errors import BenchError, InputError
+from drivers.links.wire_log import Event, WireLog
+
+LONGEST_SECONDS = 24 * 3600
+
+
+class Capture:
+    def __init__(
+        self, name: str, driver: roles.Capture, log: WireLog, keep: Callable[[str, Traces], str]
+    ) -> None:
+        self._name, self._driver, self._log, self._keep = name, driver, log, keep
+
+    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+        """The edges on each channel. It may end early, after `max_silence` with no edge."""
+        if not 0 < seconds <= LONGEST_SECONDS:
+            raise InputError(f"{self._name} cannot capture for {seconds} s: ask for up to a day")
+        try:
+            traces = self._driver.capture(seconds, max_silence)
+        except BenchError as error:
+            self._log.add(self._name, Event.FAILED, str(error))
+            raise
+        self._log.add(self._name, Event.CAPTURED, self._keep(self._name, traces))
+        return traces

@@ -1,0 +1,83 @@
+"""A die that is greeted after each power-up, and drives its pins only at a safe Vcc."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from drivers import roles
+from drivers.errors import BenchError, InputError
+from drivers.reading import engineering
+from rig.bench.guards.rail import Rail
+from rig.bench.safety import Step
+
+
+class Die:
+    def __init__(self, name: str, driver: roles.Die, drive_volts: float, vcc: Rail) -> None:
+        self.drive_volts = drive_volts
+        self._name, self._driver, self._vcc = name, driver, vcc
+        self._greeted_at: int | None = None
+        self._driving = False
+        self._made_safe = False
+        vcc.before_change.append(self._before_vcc_changes)
+
+    def show(self, face: int, turned: bool = False) -> None:
+        self._start(lambda: self._driver.show(face, turned))
+
+    def spin(self, speed: int) -> None:
+        self._start(lambda: self._driver.spin(speed))
+
+    def drive(self, channel: str) -> None:
+        self._start(lambda: self._driver.drive(channel))
+
+    def release(self) -> None:
+        if self._driving and self._vcc.volts:  # without Vcc, a controller drives nothing
+            with suppress(roles.DieWasReset):  # and it boots with its pins released
+                self._talk(self._driver.release)
+        self._driving = False
+
+    def confirm(self) -> None:
+        """Raises `DieWasReset` if the last command has not been in force throughout."""
+        self._talk(self._driver.confirm)
+
+    def safe_steps(self, recheck: bool) -> list[Step]:
+        needed = recheck or self._driving or not self._made_safe
+        return [Step(f"{self._name} pins", self._make_safe)] if needed else []
+
+    def _make_safe(self) -> None:
+        self._made_safe = True
+        # A controller that does not answer loses its Vcc next, and that step is confirmed.
+        with suppress(BenchError):
+            self.release()
+        self._driving = False
+        getattr(self._driver, "make_safe", lambda: None)()
+
+    def _start(self, command: Callable[[], None]) -> None:
+        if not self._vcc.volts:
+            raise InputError(f"{self._name} has no Vcc; call supply.apply first")
+        self._refuse_above_drive_volts(self._vcc.volts)
+        if self._greeted_at != self._vcc.power_ups:
+            self._driver.connect()
+            self._greeted_at = self._vcc.power_ups
+        self._driving = True
+        self._talk(command)
+
+    def _talk(self, command: Callable[[], None]) -> None:
+        try:
+            command()
+        except roles.DieWasReset:
+            self._greeted_at, self._driving = None, False
+            raise
+
+    def _before_vcc_changes(self, volts: float) -> None:
+        if not volts:
+            self._make_safe()
+        elif self._driving and self._vcc.volts:
+            self._refuse_above_drive_volts(volts)
+        else:
+            self._driving = False
+
+    def _refuse_above_drive_volts(self, volts: float) -> None:
+        if volts > self.drive_volts:
+            raise InputError(
+                f"{self._name} may drive its pins up to {engineering(self.drive_volts, 'V')}, "
+                f"not at {engineering(volts, 'V')}; release them, or lower Vcc"
+            )

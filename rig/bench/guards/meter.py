@@ -1,0 +1,55 @@
+"""A meter that picks its range for the least uncertainty that does not starve the load."""
+
+import math
+
+from drivers import roles
+from drivers.errors import BenchError
+from drivers.reading import Reading, rectangular
+
+QUICK, CAREFUL = 1, 10  # power-line cycles
+HEADROOM = 1.1
+FIRST_RANGE = {"A": 0.1, "V": 10.0}  # the current range among them has a burden of a few ohms
+
+
+class Meter:
+    def __init__(self, name: str, driver: roles.Meter) -> None:
+        self._name, self._driver = name, driver
+        self._ohms = 0.0
+
+    @property
+    def resistance(self) -> Reading:
+        """What the last current reading put in series. Data sheets give only its upper bound."""
+        return Reading(self._ohms / 2, rectangular(self._ohms / 2), "Ω")
+
+    def current(self, max_burden: float = 0.02) -> Reading:
+        """`max_burden` is the most volts that the meter should drop, if any range allows it."""
+        reading, range_ = self._measure("A", max_burden)
+        self._ohms = range_.ohms
+        # A fine range left in circuit would dim whatever is lit next.
+        self._driver.select(self._first("A"), QUICK)
+        return reading
+
+    def voltage(self) -> Reading:
+        return self._measure("V", math.inf)[0]
+
+    def _measure(self, unit: str, max_burden: float) -> tuple[Reading, roles.Range]:
+        rough, used = self._read(self._first(unit), QUICK)
+        peak = abs(rough.value) + rough.uncertainty
+        wide_enough = [r for r in self._ranges(unit) if r.full_scale >= peak * HEADROOM] or [used]
+        gentlest = min(wide_enough, key=lambda r: r.ohms)
+        best = next((r for r in wide_enough if r.ohms * peak <= max_burden), gentlest)
+        return self._read(best, CAREFUL)
+
+    def _read(self, first: roles.Range, cycles: float) -> tuple[Reading, roles.Range]:
+        for range_ in self._ranges(first.unit, at_least=first.full_scale):
+            self._driver.select(range_, cycles)
+            value, used = self._driver.read()
+            if math.isfinite(value):
+                return used.accuracy.reading(value, used.unit), used
+        raise BenchError(f"{self._name} is overloaded on its widest range; check its leads")
+
+    def _first(self, unit: str) -> roles.Range:
+        return self._ranges(unit, at_least=FIRST_RANGE[unit])[0]
+
+    def _ranges(self, unit: str, at_least: float = 0.0) -> list[roles.Range]:
+        return [r for r in self._driver.ranges if r.unit == unit and r.full_scale >= at_least]

@@ -1,0 +1,86 @@
+"""Where the drivers' wires end. This one is the real world; the others stand in for it."""
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from drivers.catalogue import EXTRAS
+from drivers.clock import Clock, SystemClock
+from drivers.connections import Connections
+from drivers.errors import BenchError, InputError
+from drivers.links.port import Port
+from drivers.settings import LinkSettings
+from rig.bench.file import BenchFile
+from rig.bench.tables import Table
+
+SIMULATOR = "rig.sim.hosts:open_host"
+"""Found by name, as drivers are: the simulator is built on the bench, not the bench on it."""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """What a simulated world is to be like."""
+
+    faults: Sequence[str] = ()
+    seed: int = 0
+    """Picks the instruments' errors and noise."""
+    serial: str = ""
+    """Picks the unit."""
+    firmware: Path | None = None
+    repetition: int = 0
+    """Picks fresh noise, for the same unit on the same instruments."""
+
+    def refuse_for(self, bench: str) -> None:
+        if self.faults or self.seed or self.firmware:
+            raise InputError(f"--fault, --sim-seed and --firmware cannot apply to {bench}")
+
+
+HEALTHY = Scenario()
+
+
+class Host:
+    source = "measured"
+    outlives_run = True
+    """Whether outputs stay on when this process dies, and can be reached by another."""
+    takes_stimulus = True
+    """False for recordings, which show what they show."""
+
+    def __init__(self) -> None:
+        self.clock: Clock = SystemClock()
+
+    def open_driver(self, table: Table, connections: Connections) -> Any:
+        return table.driver(table.settings, connections)
+
+    def open_port(self, name: str, settings: LinkSettings) -> Port:
+        return settings.open_port()
+
+    def module(self, name: str) -> Any:
+        try:
+            return importlib.import_module(name)
+        except ImportError:
+            extra = f"'.[{EXTRAS[name]}]' in dice-rig's folder" if name in EXTRAS else name
+            raise BenchError(f"{name} is not installed; run pip install {extra}") from None
+        except RuntimeError as error:  # RPi.GPIO, anywhere but on a Pi
+            raise BenchError(f"{name}: {error}") from None
+
+    def describe(self) -> dict[str, Any]:
+        """Keys for run.json."""
+        return {"seed": None}
+
+    def problems(self) -> list[str]:
+        """Reasons, known only at the end, to distrust the run."""
+        return []
+
+    def close(self) -> None:
+        pass
+
+
+def host_for(file: BenchFile, scenario: Scenario = HEALTHY) -> Host:
+    if not file.heading.simulated:
+        scenario.refuse_for(f"{file.origin}, which is a real bench")
+        return Host()
+    host: Host = resolve_name(SIMULATOR)(file, scenario)
+    return host

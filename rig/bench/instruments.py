@@ -1,0 +1,135 @@
+"""Opens each instrument when it is first needed, and wraps it in its role's guard."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from drivers.connections import Connections
+from drivers.edges import Traces
+from drivers.links.link import Link
+from drivers.links.wire_log import WireLog
+from drivers.recordings import write_vcd
+from drivers.settings import LinkSettings
+from rig.bench.file import BenchFile
+from rig.bench.guards.capture import Capture
+from rig.bench.guards.die import Die
+from rig.bench.guards.meter import Meter
+from rig.bench.guards.motor import MotorWatch
+from rig.bench.guards.rail import Rail
+from rig.bench.guards.relays import Relays
+from rig.bench.guards.supply import Supply, keep_below
+from rig.bench.host import Host
+from rig.bench.safety import Outcome, Step, rank_of, take_steps
+from rig.bench.tables import Table
+
+WIRE_LOG = "wire.log"
+CAPTURES = "captures"
+
+
+class Instruments:
+    def __init__(
+        self, file: BenchFile, host: Host, motor_running: Callable[[bool], None] = lambda on: None
+    ) -> None:
+        self._tables, self._host = file.tables, host
+        self._log = WireLog(host.clock)
+        self._links: dict[str, Link] = {}
+        self._drivers: dict[str, Any] = {}
+        self._guards: dict[str, Any] = {}
+        self._rails: defaultdict[str, Rail] = defaultdict(Rail)
+        sync = partial(self.get, "ir_sync") if "ir_sync" in file.tables else None
+        self._motor = MotorWatch(sync, motor_running)
+        self._folder: Path | None = None
+        self._captures = 0
+
+    def get(self, name: str) -> Any:
+        if name not in self._guards:
+            table = self._tables[name]
+            link = partial(self._link, table)
+            connections = Connections(name, self._host.clock, link, self._host.module)
+            self._drivers[name] = self._host.open_driver(table, connections)
+            self._guards[name] = self._guard(table, self._drivers[name])
+        return self._guards[name]
+
+    def make_safe(self, recheck: bool) -> list[Outcome]:
+        """Without `recheck`, what is known to be off is left alone."""
+        ranks = {name: rank_of(table) for name, table in self._tables.items()}
+        ranked = sorted((rank, name) for name, rank in ranks.items() if rank is not None)
+        return take_steps([name for _, name in ranked], partial(self._safe_steps, recheck=recheck))
+
+    def log_to(self, folder: Path) -> None:
+        self._folder = folder
+        self._log.write_to(folder / WIRE_LOG)
+
+    def describe(self) -> dict[str, dict[str, Any]]:
+        return {name: self._describe(table) for name, table in self._tables.items()}
+
+    def problems(self) -> list[str]:
+        failure = self._log.failure
+        return [f"{WIRE_LOG} or {CAPTURES} is incomplete: {failure}"] if failure else []
+
+    def close(self) -> None:
+        for driver in self._drivers.values():
+            with suppress(Exception):
+                getattr(driver, "close", lambda: None)()
+        for link in self._links.values():
+            link.close()
+        self._log.close()
+
+    def _guard(self, table: Table, driver: Any) -> Any:
+        name = table.name
+        match table.role:
+            case "supply":
+                rail = self._rails[name]
+                supply = Supply(name, driver, table.rules.envelope, self._host.clock, rail)
+                if name == "die_input":
+                    keep_below(supply, rail, self._rails["supply"])
+                return supply
+            case "meter":
+                return Meter(name, driver)
+            case "relays":
+                return Relays(name, driver, table.channels, self._motor)
+            case "capture":
+                return Capture(name, driver, self._log, self._keep)
+            case "die":
+                return Die(name, driver, table.rules.drive_volts, self._rails["supply"])
+        return driver
+
+    def _safe_steps(self, name: str, recheck: bool) -> list[Step]:
+        guard = self.get(name)
+        if guard is self._drivers[name]:  # a role of the user's own
+            return [Step(name, guard.make_safe)]
+        return list(guard.safe_steps(recheck))
+
+    def _link(self, table: Table, settings: LinkSettings) -> Link:
+        if table.link_name not in self._links:
+            name = next(t.name for t in self._tables.values() if t.link_name == table.link_name)
+            open_port = partial(self._host.open_port, name, settings)
+            link = Link(name, open_port, settings.timeout, self._host.clock, self._log)
+            self._links[table.link_name] = link
+        return self._links[table.link_name]
+
+    def _keep(self, name: str, traces: Traces) -> str:
+        """Saves a capture, and gives its path in the run. A full disk must not stop a safe step."""
+        if not self._folder:
+            return ""
+        self._captures += 1
+        path = f"{CAPTURES}/{self._captures:03}_{name}.vcd"
+        try:
+            (self._folder / CAPTURES).mkdir(exist_ok=True)
+            write_vcd(self._folder / path, traces)
+        except OSError as error:
+            self._log.failure = error
+        return path
+
+    def _describe(self, table: Table) -> dict[str, Any]:
+        due, driver = table.rules.calibration_due, self._drivers.get(table.name)
+        return {
+            "driver": table.rules.driver,
+            "identity": getattr(driver, "identity", None),
+            "calibration_due": due and due.isoformat(),
+            "calibration_overdue": bool(due and due < date.today()),
+        }

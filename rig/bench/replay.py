@@ -1,0 +1,144 @@
+"""Plays a run's wire log and captures back to the real drivers: `--replay RUN`."""
+
+from collections import defaultdict, deque
+from pathlib import Path
+from typing import Any
+
+from drivers.clock import VirtualClock
+from drivers.connections import Connections
+from drivers.edges import Traces
+from drivers.errors import BenchError, InputError
+from drivers.links.port import Port
+from drivers.links.wire_log import Entry, Event, read_wire_log
+from drivers.recordings import read_recording
+from drivers.settings import LinkSettings
+from reports.run_record import RunRecord
+from rig.bench.file import BenchFile
+from rig.bench.host import Host
+from rig.bench.instruments import CAPTURES, WIRE_LOG
+from rig.bench.tables import Table
+
+VERBS = {
+    Event.OPENED: "connects",
+    Event.SENT: "sends",
+    Event.RECEIVED: "reads",
+    Event.SILENCE: "reads",
+    Event.CAPTURED: "captures",
+}
+
+
+class Script:
+    """What each instrument said and was told, in order."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._entries: defaultdict[str, deque[Entry]] = defaultdict(deque)
+        self._difference = ""
+        for entry in read_wire_log(path):
+            if entry.event is not Event.NOTE:
+                self._entries[entry.instrument].append(entry)
+
+    def next(self, name: str, event: Event, data: bytes = b"") -> Entry:
+        """The next entry, which must be this event or its failure."""
+        if self._difference:
+            raise BenchError(self._difference)
+        entries = self._entries[name]
+        if entries and _fits(entries[0], event, data):
+            return entries.popleft()
+        now = f"now it {_action(event, data)}"
+        self._difference = (
+            f"the replay first differs at {self._where(entries[0])}; {now}"
+            if entries
+            else f"the replay first differs after the last line of {name} in {self._path}; {now}"
+        )
+        raise BenchError(self._difference)
+
+    def problems(self) -> list[str]:
+        if self._difference:
+            return [self._difference]
+        left = sorted(entries[0] for entries in self._entries.values() if entries)
+        return [f"the replay ended before {self._where(entry)}" for entry in left[:1]]
+
+    def _where(self, entry: Entry) -> str:
+        then = _action(entry.event, entry.data if entry.event is Event.SENT else b"")
+        return f"line {entry.line} of {self._path}, where the driver of {entry.instrument} {then}"
+
+
+def _fits(entry: Entry, event: Event, data: bytes) -> bool:
+    if entry.event is Event.FAILED:
+        return True
+    return VERBS[entry.event] == VERBS[event] and (event is not Event.SENT or entry.data == data)
+
+
+def _action(event: Event, data: bytes) -> str:
+    return VERBS.get(event, "fails") + (f" {str(data)[1:]}" if data else "")
+
+
+class ReplayedPort:
+    def __init__(self, name: str, script: Script) -> None:
+        self._name, self._script = name, script
+        self._play(Event.OPENED)
+
+    def write(self, data: bytes) -> None:
+        self._play(Event.SENT, data)
+
+    def read(self, timeout: float) -> bytes:
+        return self._play(Event.RECEIVED)
+
+    def close(self) -> None:
+        pass
+
+    def _play(self, event: Event, data: bytes = b"") -> bytes:
+        entry = self._script.next(self._name, event, data)
+        if entry.event is Event.FAILED:
+            raise OSError(entry.data.decode(errors="replace"))
+        return entry.data
+
+
+class ReplayedCapture:
+    def __init__(self, name: str, identity: str | None, script: Script, folder: Path) -> None:
+        self.identity = identity
+        self._name, self._script, self._folder = name, script, folder
+
+    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+        entry = self._script.next(self._name, Event.CAPTURED)
+        text = entry.data.decode(errors="replace")
+        if entry.event is Event.FAILED:
+            raise BenchError(text)
+        return read_recording(self._folder / CAPTURES / Path(text).name)
+
+
+class ReplayHost(Host):
+    outlives_run = False
+
+    def __init__(self, folder: Path) -> None:
+        self.clock = VirtualClock()
+        self.original = RunRecord.read(folder)
+        self._facts = self.original.model_extra or {}
+        if self._facts.get("bench_file") in (None, "--recording"):
+            raise InputError(f"{folder} used no instruments, so there is nothing to replay")
+        if not (folder / WIRE_LOG).is_file():
+            raise InputError(f"{folder} has no {WIRE_LOG}; replay needs the whole run folder")
+        self.source = "simulated" if self.original.source == "simulated" else "recorded"
+        self._folder, self._script = folder, Script(folder / WIRE_LOG)
+
+    def bench_file(self) -> BenchFile:
+        return BenchFile.of(self._facts["bench"], f"the bench of {self._folder}")
+
+    def open_driver(self, table: Table, connections: Connections) -> Any:
+        if table.role != "capture":
+            return super().open_driver(table, connections)
+        identity = self.original.instruments.get(table.name, {}).get("identity")
+        return ReplayedCapture(table.name, identity, self._script, self._folder)
+
+    def open_port(self, name: str, settings: LinkSettings) -> Port:
+        return ReplayedPort(name, self._script)
+
+    def module(self, name: str) -> Any:
+        raise BenchError(f"what went through {name} is not in the wire log, so cannot be replayed")
+
+    def describe(self) -> dict[str, Any]:
+        return {"seed": self._facts.get("seed"), "replay_of": self.original.run_id}
+
+    def problems(self) -> list[str]:
+        return self._script.problems()

@@ -1,0 +1,55 @@
+"""What one table of a bench file holds."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import Field, PositiveFloat
+
+from drivers.settings import Settings
+
+
+class Rules(Settings):
+    """The keys that are the bench's business, whatever the driver."""
+
+    driver: str
+    role: str | None = None
+    calibration_due: Annotated[date | None, Field(strict=False)] = None
+
+
+class Envelope(Settings):
+    volts: PositiveFloat
+    amps: PositiveFloat
+
+
+class SupplyRules(Rules):
+    envelope: Envelope
+
+
+class DieRules(Rules):
+    drive_volts: PositiveFloat = 3.0
+    """Above it, a pair of LEDs overloads a pin."""
+
+
+RULES: dict[str, type[Rules]] = {"supply": SupplyRules, "die": DieRules}
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    role: str
+    driver: Any
+    """The driver's class."""
+    rules: Any
+    """`Rules`, or the role's own kind of them."""
+    settings: Any
+    """The driver's `Settings`."""
+
+    @property
+    def channels(self) -> dict[str, Any]:
+        return dict(getattr(self.settings, "channels", {}))
+
+    @property
+    def link_name(self) -> str:
+        """Alike for tables that share an address."""
+        return str(next(iter(self.settings.claims()), self.name))
