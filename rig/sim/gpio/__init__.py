@@ -1,0 +1,1 @@
+"""Stand-ins for the GPIO libraries, over one simulated header."""

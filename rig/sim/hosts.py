@@ -1,0 +1,64 @@
+"""The hosts of a simulated bench: inside this process on virtual time, or served in real time."""
+
+from typing import Any
+
+from drivers.clock import Clock, SystemClock, VirtualClock
+from drivers.errors import BenchError
+from drivers.links.port import Port
+from drivers.settings import LinkSettings
+from rig.bench.file import BenchFile
+from rig.bench.host import Host, Scenario
+from rig.sim.assembly import Simulation
+from rig.sim.gpio.gpiod import Gpiod
+from rig.sim.gpio.header import Header, RemoteHeader
+from rig.sim.gpio.rpi_gpio import CallbackClock, RpiGpio
+from rig.sim.lockstep import LockstepPort
+
+
+class SimulatedHost(Host):
+    source = "simulated"
+
+    def __init__(self, header: Header | RemoteHeader, clock: Clock) -> None:
+        self.clock = callback_clock = CallbackClock(clock)
+        self.header = header
+        self._facts = header.facts()
+        seed = self._facts["seed"]
+        self._modules: dict[str, Any] = {
+            "gpiod": Gpiod(header, clock, seed),
+            "RPi.GPIO": RpiGpio(header, callback_clock, seed),
+        }
+
+    def module(self, name: str) -> Any:
+        if name not in self._modules:
+            raise BenchError(f"the simulator has no stand-in for {name}; use a real bench")
+        return self._modules[name]
+
+    def describe(self) -> dict[str, Any]:
+        return dict(self._facts)
+
+    def close(self) -> None:
+        self.header.close()
+
+
+class InProcessHost(SimulatedHost):
+    outlives_run = False
+
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__(Header(simulation.world, simulation.pins), simulation.world.clock)
+        self._modules |= simulation.world.modules
+        self.simulation = simulation
+
+    def open_port(self, name: str, settings: LinkSettings) -> Port:
+        return LockstepPort(settings, self.simulation.jacks[name], self.simulation.world)
+
+
+def open_host(file: BenchFile, scenario: Scenario) -> SimulatedHost:
+    if not (address := file.heading.simulator.address):
+        return InProcessHost(Simulation(file, VirtualClock(), scenario))
+    scenario.refuse_for(f"{file.origin}, which is served; give them to `rig sim`")
+    try:
+        return SimulatedHost(RemoteHeader(address), SystemClock())
+    except (OSError, ValueError) as error:
+        raise BenchError(
+            f"{file.origin}: no simulator answers at {address} ({error}); start `rig sim` again"
+        ) from None

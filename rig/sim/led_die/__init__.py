@@ -1,0 +1,1 @@
+"""The LED die as a circuit and a controller."""

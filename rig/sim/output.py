@@ -1,0 +1,48 @@
+"""A supply's output stage: it takes time to move, and gives up voltage at its current limit."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class OperatingPoint(NamedTuple):
+    volts: float
+    amps: float
+    limiting: bool
+
+
+class Output:
+    def __init__(self, now_ns: Callable[[], int]) -> None:
+        self.load: Callable[[float], float] = lambda volts: 0.0
+        """The amps drawn at a voltage. It never falls as the voltage rises."""
+        self.backfeed_volts = 0.0
+        self.on = False
+        self._now_ns = now_ns
+        self._from = self._to = 0.0
+        self._since_ns = 0
+        self._time_constant = 1.0
+        self._amps_limit = math.inf
+
+    def regulate(self, on: bool, volts: float, amps: float, *, rise: float, fall: float) -> None:
+        """From now on. `rise` and `fall` are time constants."""
+        now = self._now_ns()
+        self._from, self._since_ns = self.unloaded_volts(now), now
+        self.on, self._to, self._amps_limit = on, max(0.0, volts) * on, max(0.0, amps)
+        self._time_constant = rise if self._to > self._from else fall
+
+    def unloaded_volts(self, at_ns: int) -> float:
+        elapsed = (at_ns - self._since_ns) / 1e9
+        volts = self._to + (self._from - self._to) * math.exp(-elapsed / self._time_constant)
+        return max(round(volts, 6), self.backfeed_volts)
+
+    def operating_point(self) -> OperatingPoint:
+        volts = self.unloaded_volts(self._now_ns())
+        if not self.on:
+            return OperatingPoint(volts, 0.0, limiting=False)
+        if (amps := self.load(volts)) <= self._amps_limit:
+            return OperatingPoint(volts, amps, limiting=False)
+        low, high = 0.0, volts
+        while high - low > 1e-5:
+            middle = (low + high) / 2
+            low, high = (low, middle) if self.load(middle) > self._amps_limit else (middle, high)
+        return OperatingPoint(low, self._amps_limit, limiting=True)

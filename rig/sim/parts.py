@@ -1,0 +1,10 @@
+"""The devices that stand on every simulated bench."""
+
+from collections.abc import Callable
+
+from rig.bench.file import BenchFile
+from rig.sim.dice_o_matic.conveyor import Conveyor
+from rig.sim.led_die.board import Board
+from rig.sim.world import Part, World
+
+PARTS: list[Callable[[World, BenchFile], Part]] = [Board, Conveyor]

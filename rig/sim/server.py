@@ -1,0 +1,122 @@
+"""Serves a simulated bench in real time, on loopback ports and ptys. It outlives its clients."""
+
+import copy
+import io
+import os
+import selectors
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+from drivers.links.port import send_at_once
+from drivers.settings import LinkSettings, SerialSettings
+from rig.sim.assembly import Simulation, by_address
+from rig.sim.gpio.header import Header, HeaderService
+from rig.sim.lockstep import loopback_address
+from rig.sim.wire import Jack, Wire
+
+TICK_SECONDS = 0.005
+
+
+@dataclass(eq=False)
+class End:
+    """Our end of one socket or pty."""
+
+    stream: io.RawIOBase
+    talker: Wire | HeaderService
+    unsent: bytes = b""
+
+
+class Server:
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation, self._world = simulation, simulation.world
+        self._selector = selectors.DefaultSelector()
+        self._ends: list[End] = []
+        self._resources = ExitStack()
+        self.document: dict[str, Any] = copy.deepcopy(dict(simulation.file.document))
+        """The bench file that reaches this server."""
+
+    def __enter__(self) -> Self:
+        for tables in by_address(self._simulation.file):
+            address = self._offer(self._simulation.jacks[tables[0].name], tables[0].settings)
+            for table in tables:
+                self.document[table.name]["address"] = address
+        port = self._listen(lambda: HeaderService(Header(self._world, self._simulation.pins)))
+        self.document.setdefault("simulator", {})["address"] = f"127.0.0.1:{port}"
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for end in list(self._ends):
+            self._drop(end)
+        self._resources.close()
+        self._selector.close()
+
+    def serve_forever(self) -> None:
+        while True:
+            for key, _ in self._selector.select(TICK_SECONDS):
+                key.data()
+            self._world.catch_up()
+            for end in list(self._ends):
+                self._write(end)
+
+    def _offer(self, jack: Jack, settings: LinkSettings) -> str:
+        if isinstance(settings, SerialSettings) and sys.platform != "win32":
+            return self._open_pty(jack)
+        return loopback_address(settings, self._listen(lambda: Wire(jack, self._world)))
+
+    def _open_pty(self, jack: Jack) -> str:
+        import tty
+
+        ours, theirs = os.openpty()
+        self._resources.callback(os.close, theirs)  # held open, so that clients may come and go
+        tty.setraw(theirs)
+        os.set_blocking(ours, False)
+        self._add(End(io.FileIO(ours, "r+"), Wire(jack, self._world, can_hang_up=False)))
+        return os.ttyname(theirs)
+
+    def _listen(self, new_talker: Callable[[], Wire | HeaderService]) -> int:
+        listener = self._resources.enter_context(socket.create_server(("127.0.0.1", 0)))
+
+        def accept() -> None:
+            with listener.accept()[0] as connection:  # it stays open for its stream
+                send_at_once(connection)
+                connection.setblocking(False)
+                self._add(End(connection.makefile("rwb", buffering=0), new_talker()))
+
+        self._selector.register(listener, selectors.EVENT_READ, accept)
+        return int(listener.getsockname()[1])
+
+    def _add(self, end: End) -> None:
+        self._ends.append(end)
+        self._selector.register(end.stream, selectors.EVENT_READ, partial(self._read, end))
+
+    def _read(self, end: End) -> None:
+        try:
+            data = end.stream.read(65536)
+        except OSError:
+            data = b""
+        if data:
+            end.talker.receive(data)
+        elif data is not None:
+            self._drop(end)
+
+    def _write(self, end: End) -> None:
+        end.unsent += end.talker.take_due()
+        try:
+            if end.talker.broken:
+                self._drop(end)
+            elif end.unsent:
+                end.unsent = end.unsent[end.stream.write(end.unsent) or 0 :]
+        except OSError:
+            self._drop(end)
+
+    def _drop(self, end: End) -> None:
+        self._ends.remove(end)
+        self._selector.unregister(end.stream)
+        end.stream.close()
+        if isinstance(end.talker, HeaderService):
+            end.talker.header.close()
