@@ -1,11 +1,21 @@
 """What the rig's own tests share. None of them can reach a real bench."""
 
+import csv
+import json
 import os
 import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -43,3 +53,64 @@ def outside_data(pytestconfig):
 def program():
     """Finds an outside program by name."""
     return lambda name: Path(shutil.which(name) or _missing(f"needs the program {name}"))
+
+
+@dataclass
+class Result:
+    """What a user is left with after a run: pytest's status, its output and the run folder."""
+
+    status: int
+    output: str
+    folder: Path | None
+
+    @property
+    def record(self):
+        return json.loads((self.folder / "run.json").read_text(encoding="utf-8"))
+
+    def table(self, name, **wanted):
+        with (self.folder / name).open(encoding="utf-8-sig", newline="") as file:
+            return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
+
+    def rows(self, **wanted):
+        return self.table("measurements.csv", **wanted)
+
+    def tests(self, **wanted):
+        return self.table("tests.csv", **wanted)
+
+    def value(self, name, **wanted):
+        (row,) = self.rows(name=name, **wanted)
+        return float(row["value"])
+
+
+@pytest.fixture
+def run_plans(tmp_path):
+    """`pytest test_plans`, inside this process for speed. `plans` names some, or gives paths."""
+
+    def path_of(plan):
+        return plan if isinstance(plan, Path) else next(ROOT.glob(f"test_plans/*/test_{plan}.py"))
+
+    def run(*options, plans=("ghost_glow", "multiplex_timing", "trigger_jitter"), html=False):
+        reports, output = Path(tempfile.mkdtemp(dir=tmp_path)), StringIO()
+        arguments = [
+            *("-p", "fixtures.plugin", "-p", "no:cacheprovider", "--capture=no", "--assert=plain"),
+            *("--disable-plugin-autoload", f"--report-dir={reports}"),
+            *([] if html else ["--no-html"]),
+            *map(path_of, plans),
+            *options,
+        ]
+        with redirect_stdout(output), redirect_stderr(output):
+            status = pytest.main(list(map(str, arguments)))
+        return Result(int(status), output.getvalue(), next(reports.iterdir(), None))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def rig_command():
+    """Runs `rig` as a process."""
+
+    def run(*arguments, **keywords):
+        command = [sys.executable, "-m", "rig", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", **keywords)
+
+    return run

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: plans test lint benchmarks firmware
+
+plans: .venv/installed
+	$(BIN)/pytest test_plans $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest tests -n auto $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: .venv/installed-dev .venv-peers/installed
+	$(BIN)/pytest benchmarks $(ARGS)
+
+firmware:
+	$(MAKE) -C firmware
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# The peers stay out of our environment, where their pytest plugins would load.
+.venv-peers/installed:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet openhtf==1.6.3 PyMeasure==0.16.0 pyvisa-py==0.8.1
+	touch $@

@@ -1,0 +1,49 @@
+"""`rig run`: pytest, in a process of its own, on the plans that were installed with the rig."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+PLANS = Path(__file__).resolve().parents[2] / "test_plans"
+
+
+def pytest_command(*arguments: str) -> list[str]:
+    """`-P` keeps a user's own `fixtures` or `reports` folder from shadowing ours."""
+    return [
+        *(sys.executable, "-P", "-m", "pytest", "-p", "fixtures.plugin", "-p", "no:cacheprovider"),
+        *("-c", os.devnull, f"--rootdir={PLANS.parent}", f"--confcutdir={PLANS}"),
+        *("--import-mode=importlib", str(PLANS), *arguments),
+    ]
+
+
+def run(
+    context: typer.Context,
+    repeat: Annotated[int, typer.Option(min=1, help="Make this many runs, one after another.")] = 1,
+) -> None:
+    """Run the installed plans, from any folder.
+
+    Other arguments go to pytest: --bench FILE, --serial TEXT, -k ghost_glow. `-h` lists them.
+    """
+    command = pytest_command(*context.args)
+    if repeat == 1 and os.name == "posix":
+        os.execv(sys.executable, command)  # whatever is done to this process is done to the run
+    worst = 0
+    for number in range(repeat):
+        status = _run_once([*command, f"--repetition={number}"])
+        worst = max(worst, status)
+        if status > 1:  # interrupted, or a usage error
+            break
+    raise typer.Exit(worst)
+
+
+def _run_once(command: list[str]) -> int:
+    with subprocess.Popen(command) as child:
+        for name in ("SIGINT", "SIGTERM"):
+            signal.signal(getattr(signal, name), lambda *_: child.terminate())
+        status = child.wait()
+    return status if status >= 0 else 128 - status

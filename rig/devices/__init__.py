@@ -1,0 +1,1 @@
+"""The devices under test: how to stimulate each, and what its signals mean."""

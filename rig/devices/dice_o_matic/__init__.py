@@ -1,0 +1,1 @@
+"""The Dice-O-Matic: a conveyor that rolls dice past a camera."""

@@ -1,0 +1,1 @@
+"""The LED die: nine LEDs on three pins."""
