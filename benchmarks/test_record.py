@@ -69,11 +69,9 @@ def test_one_record(benchmark, tmp_path):
 def test_record_beside_openhtf(process, peer_python, target, tmp_path, monkeypatch, pytestconfig):
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     (tmp_path / "limits.toml").write_text(LIMITS)
-    scripts = [(sys.executable, OURS), (peer_python, OPENHTF)]
-    rounds = [
-        [process([python, "-c", script, ROWS], repeat=1) for python, script in scripts]
-        for _ in range(5)
-    ]
+    (tmp_path / "peer.py").write_text(OPENHTF)  # OpenHTF reads its tests' source
+    commands = [[sys.executable, "-c", OURS, ROWS], [peer_python, "peer.py", ROWS]]
+    rounds = [[process(command, repeat=1) for command in commands] for _ in range(5)]
     ours, theirs = (
         sorted(float(cost.stdout.split()[-1]) for cost in costs)[2]
         for costs in zip(*rounds, strict=True)

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reports.conditions import decode, phrase
@@ -62,16 +61,6 @@ class Tally:
         return lines
 
 
-def is_told_by_rows(test: Outcome, rows: Iterable[tuple[str, str, str]]) -> bool:
-    """Whether a test's outcome only repeats that of its rows, given as plan, name and verdict."""
-    return any(
-        plan == test.plan
-        and verdict == test.outcome
-        and (not test.reason or test.reason.startswith((f"{name} at ", f"{name}: ")))
-        for plan, name, verdict in rows
-    )
-
-
 class Digest:
     def __init__(self, run: StoredRun) -> None:
         self.run, self.record = run, run.record
@@ -99,16 +88,14 @@ class Digest:
 
     @property
     def own_failures(self) -> list[Outcome]:
-        """The tests that did not pass, for a reason other than their values."""
-        rows = {(*key, str(v)) for key, tally in self.tallies.items() for v in tally.verdicts}
-        return [t for t in self.tests if t.outcome in NOT_PASSED and not is_told_by_rows(t, rows)]
+        return [test for test in self.tests if test.failed_for_its_own_reason]
 
     def _test_line(self, tests: list[Outcome]) -> str:
         test = tests[0]
         where = phrase(decode(test.conditions), self.record.condition_units.get(test.plan, {}))
         label = f"{test.test} at {where}" if where else test.test
         more = f" and {len(tests) - 1} more" if len(tests) > 1 else ""
-        return f"{test.plan}: {label}{more}: {test.reason or 'no reason was given'}"
+        return f"{test.plan}: {label}{more}: {test.reason}"
 
     @property
     def notices(self) -> list[str]:

@@ -27,6 +27,8 @@ DEFAULT_FOLDER = Path("reports", "runs")
 MOST_ADVICE = 200
 NOTHING_JUDGED = "no value was held to a limit, so nothing passed; check the limits and plan names"
 
+Ending = Verdict | Literal["SKIPPED"]
+
 
 class Bench(Protocol):
     """What a run needs to know of the bench."""
@@ -164,19 +166,16 @@ class Run:
         self._units = self._record.condition_units.get(plan, {})
         self._in_test: set[Verdict] = set()
 
-    def end_test(
-        self, outcome: Verdict | Literal["SKIPPED"], duration: float, reason: str = ""
-    ) -> Verdict | Literal["SKIPPED"]:
-        """Stores and returns the outcome, made worse if the rows are worse or there are none."""
-        rows = Verdict.worst(self._in_test)
-        if outcome in (Verdict.INFO, Verdict.PASS) and not self._in_test:
-            outcome, reason = Verdict.FAIL, "the test recorded nothing"
+    def end_test(self, outcome: Ending, duration: float, reason: str = "") -> Ending:
+        """Stores and returns the outcome, made worse if the rows are worse or there are none.
+
+        `reason` is for what the rows do not tell, such as an exception or a skip.
+        """
+        outcome, reason = _settled(outcome, reason, self._in_test)
+        if outcome != "SKIPPED":
+            self._test_verdicts.add(outcome)
         if outcome in ("SKIPPED", Verdict.FAIL, Verdict.ERROR):
             self._cut_short.add(self._plan)
-        if outcome != "SKIPPED" or rows in NOT_PASSED:
-            own = Verdict.PASS if outcome == "SKIPPED" else Verdict(outcome)
-            outcome = Verdict.worst([Verdict.PASS, own, rows])
-            self._test_verdicts.add(outcome)
         texts = (self._record.run_id, self._plan, self._test, encode(self._conditions), outcome)
         self._append(self._tests, f"{','.join(map(cell, texts))},{duration:.3f},{cell(reason)}")
         self._measurements.sync()
@@ -261,6 +260,18 @@ class Run:
         record = self._record.model_copy(update={**facts, **ending})
         record.write(self.folder)
         self._record = record
+
+
+def _settled(outcome: Ending, reason: str, rows: set[Verdict]) -> tuple[Ending, str]:
+    of_rows = Verdict.worst(rows)
+    if outcome == "SKIPPED":
+        return (of_rows, "") if of_rows in NOT_PASSED else (outcome, reason)
+    if outcome not in NOT_PASSED:
+        if not rows:
+            return Verdict.FAIL, "the test recorded nothing"
+        return Verdict.worst([Verdict.PASS, of_rows]), ""
+    unexplained = "" if outcome in rows else "no reason was given"
+    return Verdict.worst([Verdict(outcome), of_rows]), reason or unexplained
 
 
 def _as_limits(limits: Limits | str | Path | None) -> Limits:

@@ -12,7 +12,7 @@ from reports.errors import ReportError
 from reports.limits import Limits
 from reports.rows import Row
 from reports.run_record import RunRecord, advice_key
-from reports.verdicts import Verdict
+from reports.verdicts import NOT_PASSED, Verdict
 
 MEASUREMENTS = "measurements.csv"
 TESTS = "tests.csv"
@@ -33,6 +33,11 @@ class Outcome(NamedTuple):
     outcome: str
     duration: str
     reason: str
+
+    @property
+    def failed_for_its_own_reason(self) -> bool:
+        """A test that only repeats the verdict of its values has no reason."""
+        return self.outcome in NOT_PASSED and bool(self.reason)
 
 
 class StoredRun:

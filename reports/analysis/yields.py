@@ -1,15 +1,14 @@
 """How many units pass, and what the others fail on."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
 import pandas as pd
 
-from reports.digest import is_told_by_rows
 from reports.errors import ReportError
-from reports.stored_run import Outcome, StoredRun
+from reports.stored_run import StoredRun
 from reports.terminal import counted
 from reports.verdicts import Verdict
 
@@ -57,28 +56,23 @@ def causes_of(runs: Mapping[int, StoredRun], rows: pd.DataFrame, notes: list[str
     causes = defaultdict(set)
     bad = rows[rows["verdict"].isin([Verdict.FAIL, Verdict.INCONCLUSIVE])]
     for place, plan, name, verdict in bad[["run", "plan", "name", "verdict"]].to_numpy():
-        causes[place].add((plan, name, verdict))
+        causes[place].add(
+            f"{plan}: {name}" + ("" if verdict == Verdict.FAIL else " (inconclusive)")
+        )
     return {
-        place: {_named(*cause) for cause in causes[place]}
-        | {f"{test.plan}: {test.test}" for test in _failed_tests(run, causes[place], notes)}
+        place: causes[place] | _failed_tests(run, notes)
         for place, run in runs.items()
         if run.record.verdict is not Verdict.PASS
     }
 
 
-def _named(plan: str, name: str, verdict: str) -> str:
-    return f"{plan}: {name}" + ("" if verdict == Verdict.FAIL else " (inconclusive)")
-
-
-def _failed_tests(
-    run: StoredRun, bad_rows: set[tuple[str, str, str]], notes: list[str]
-) -> Iterator[Outcome]:
+def _failed_tests(run: StoredRun, notes: list[str]) -> set[str]:
     try:
-        tests = run.tests()
+        tests = [test for test in run.tests() if test.failed_for_its_own_reason]
     except ReportError as error:
         notes.append(f"its tests are not in the Pareto: {error}")
-        return
-    yield from (t for t in tests if t.outcome == Verdict.FAIL and not is_told_by_rows(t, bad_rows))
+        return set()
+    return {f"{test.plan}: {test.test}" for test in tests if test.outcome != Verdict.ERROR}
 
 
 def yield_of(runs: Mapping[int, StoredRun], causes: Causes) -> Yield:

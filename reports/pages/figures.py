@@ -18,6 +18,7 @@ from reports.units import scale_for
 
 INK, BAD, GREY = "#1c4f8c", "#b3261e", "#666666"
 WIDTH = 4.4
+_STEPS = [1, 2, 5, 10]
 
 
 class Plot(NamedTuple):
@@ -55,7 +56,7 @@ def _set_style(height: float) -> None:
 def label_y(axes: Axes, name: str, unit: str) -> None:
     """Few ticks, in the prefix that suits the values. Call it once everything is drawn."""
     scale, symbol = scale_for(max(map(abs, axes.get_ylim())), unit)
-    axes.yaxis.set_major_locator(MaxNLocator(5))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=_STEPS))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{round(y / scale, 9) + 0:.7g}"))
     axes.set_ylabel(titled(name, symbol))
     axes.yaxis.set_label_coords(-0.185, 0.5, axes.transAxes)
@@ -63,7 +64,7 @@ def label_y(axes: Axes, name: str, unit: str) -> None:
 
 
 def label_x(axes: Axes, name: str, *, whole: bool = False) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=whole))
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=_STEPS, integer=whole))
     axes.set_xlabel(name)
 
 

@@ -14,7 +14,7 @@ from reports.rows import Row
 from reports.run_record import replace_file
 from reports.statistics.risk import conformance_probability
 from reports.stored_run import StoredRun
-from reports.verdicts import COVERAGE_FACTOR, NOT_PASSED, SEVERITY, Verdict
+from reports.verdicts import COVERAGE_FACTOR, NOT_PASSED, Verdict
 
 PAGE = "report.html"
 MOST_LISTED = 300
@@ -35,8 +35,9 @@ class Section:
     verdict: Verdict = Verdict.INFO
 
     @property
-    def count(self) -> int:
-        return sum(tally.verdicts.total() for tally in self.tallies.values())
+    def repeated(self) -> int:
+        """How many rows belong to quantities that have more than one."""
+        return sum(n for tally in self.tallies.values() if (n := tally.verdicts.total()) > 1)
 
 
 def write_page(run: StoredRun) -> None:
@@ -53,7 +54,7 @@ def write_page(run: StoredRun) -> None:
         digest=digest,
         sections=sections,
         warning=SOURCES.get(run.record.source),
-        chance=_chance,
+        aside=_aside,
     )
     replace_file(run.folder / PAGE, page)
 
@@ -76,9 +77,10 @@ def _gather_rows(run: StoredRun, sections: dict[str, Section]) -> None:
         section = sections.get(row.plan)
         if not section or row.name not in section.tallies:  # the run is still going
             continue
-        if len(section.listed) < MOST_LISTED:
+        total = section.tallies[row.name].verdicts.total()
+        if total > 1 and len(section.listed) < MOST_LISTED:
             section.listed.append(row)
-        stride = math.ceil(section.tallies[row.name].verdicts.total() / MOST_PLOTTED)
+        stride = math.ceil(total / MOST_PLOTTED)
         kept = section.plotted[row.name]
         is_problem = row.verdict in NOT_PASSED and len(kept) < 2 * MOST_PLOTTED
         if can_be_drawn(row) and (is_problem or seen[row.plan, row.name] % stride == 0):
@@ -98,25 +100,27 @@ def _add_series_plots(run: StoredRun, plan: str, section: Section) -> None:
 
 
 def _add_value_plots(section: Section, *, simulated: bool) -> None:
-    """The worst quantities first. A plan that brings its own plots gets only its problems added."""
-    names = [name for name in section.tallies if _is_worth_a_plot(section, name)]
-    names.sort(key=lambda name: -SEVERITY[section.tallies[name].verdict])
-    for name in names[:MOST_VALUE_PLOTS]:
+    for name in _worth_a_plot(section)[:MOST_VALUE_PLOTS]:
         section.plots.append(value_plot(section.plotted[name], simulated=simulated))
         if len(section.plotted[name]) < (total := section.tallies[name].verdicts.total()):
             section.notes.append(f"{len(section.plotted[name]):,} of {total:,} {name} are drawn.")
 
 
-def _is_worth_a_plot(section: Section, name: str) -> bool:
-    tally = section.tallies[name]
-    if len(section.plotted[name]) < 2:
-        return False
-    return tally.verdict in NOT_PASSED or (not section.plots and tally.least < tally.most)
+def _worth_a_plot(section: Section) -> list[str]:
+    """What did not pass, and unless the plan brings its own plots, whatever else varies."""
+    drawable = {n: tally for n, tally in section.tallies.items() if len(section.plotted[n]) > 1}
+    problems = [name for name, tally in drawable.items() if tally.verdict in NOT_PASSED]
+    if section.plots:
+        return problems
+    varied = {name: tally for name, tally in drawable.items() if tally.least < tally.most}
+    judged = problems + [name for name, tally in varied.items() if tally.verdict is Verdict.PASS]
+    return judged or list(varied)
 
 
-def _chance(row: Row) -> str:
+def _aside(row: Row) -> str:
+    """By how much a value failed, or how likely a doubtful one is to be good."""
     if row.verdict is not Verdict.INCONCLUSIVE or not 0 < (row.uncertainty or 0) < math.inf:
-        return ""
+        return row.miss
     u = (row.uncertainty or 0) / COVERAGE_FACTOR
     chance = conformance_probability(row.value, u, row.low, row.high)
     return f"{100 * chance:.0f} % likely within limits"

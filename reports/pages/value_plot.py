@@ -16,7 +16,7 @@ from reports.verdicts import NOT_PASSED, is_number
 
 MOST_CURVES = 5
 MOST_BARS = 200
-CAPTION = "Bars: uncertainty. Dashes: limits. Ringed: did not pass."
+CAPTION = "Bars: uncertainty. Dashed: high limit. Dotted: low limit."
 
 
 def can_be_drawn(row: Row) -> bool:
@@ -27,8 +27,9 @@ def value_plot(rows: Sequence[Row], *, simulated: bool) -> Plot:
     across, log = _across(rows), _spans_decades(rows)
     uri = render(lambda figure: _draw(figure.add_subplot(), rows, across, log), simulated=simulated)
     floor = " ▽: below the instrument's floor." if log and any(r.value <= 0 for r in rows) else ""
+    rings = " Ringed: did not pass." if any(row.verdict in NOT_PASSED for row in rows) else ""
     title = f"{rows[0].name} against {across}" if across else f"{rows[0].name}, in order"
-    return Plot(title, CAPTION + floor, uri)
+    return Plot(title, CAPTION + floor + rings, uri)
 
 
 def _across(rows: Sequence[Row]) -> str:
@@ -49,7 +50,10 @@ def _spread(row: Row) -> float:
 
 def _spans_decades(rows: Sequence[Row]) -> bool:
     heights = [row.value or _spread(row) for row in rows]
-    return min(heights) > 0 and max(heights) > 100 * min(heights)
+    if min(heights) <= 0 or max(heights) < 3 * min(heights):
+        return False
+    heights += [end for row in rows for end in (row.low, row.high) if 0 < end < math.inf]
+    return max(heights) > 100 * min(heights)
 
 
 def _draw(axes: Axes, rows: Sequence[Row], across: str, log: bool) -> None:
@@ -106,11 +110,13 @@ def _draw_curve(
     seen = [(x, row) for x, row in points if row.value > 0 or not log]
     xs, ys = [x for x, _ in seen], [row.value for _, row in seen]
     is_sweep = len(set(xs)) == len(xs) and not all(float(x).is_integer() for x in xs)
-    size = 4 if len(points) <= MOST_BARS else 1.5
+    size = 3 if len(points) <= MOST_BARS else 1.5
     axes.plot(xs, ys, marker + "-" * is_sweep, color=INK, ms=size, lw=0.8, label=label or " ")
     if len(points) <= MOST_BARS:
         bottoms = [max(r.value - _spread(r), r.value / 30 if log else -math.inf) for _, r in seen]
-        axes.vlines(xs, bottoms, [row.value + _spread(row) for _, row in seen], INK, lw=1.2)
+        tops = [row.value + _spread(row) for _, row in seen]
+        bars = [(x, y) for x, a, b in zip(xs, bottoms, tops, strict=True) for y in (a, b, math.nan)]
+        axes.plot([x for x, _ in bars], [y for _, y in bars], "_-", color=INK, lw=1, ms=7)
     floors = [(x, _spread(row)) for x, row in points if log and row.value <= 0]
     ringed = [(x, _height(row, log)) for x, row in points if row.verdict in NOT_PASSED]
     for marks, shape, colour, width in ((floors, "v", INK, 6), (ringed, "o", BAD, 12)):
@@ -121,13 +127,14 @@ def _draw_curve(
 def _draw_limits(axes: Axes, points: list[tuple[float, Row]], log: bool) -> None:
     xs = sorted({x for x, _ in points})
     half = min((b - a for a, b in pairwise(xs)), default=1) * 0.45
-    for ends in ({(x, row.low) for x, row in points}, {(x, row.high) for x, row in points}):
+    lows, highs = {(x, row.low) for x, row in points}, {(x, row.high) for x, row in points}
+    for ends, line in ((lows, ":"), (highs, "--")):
         drawn = sorted((x, end) for x, end in ends if is_number(end) and (end > 0 or not log))
         if len(drawn) == len(xs) and len({end for _, end in drawn}) == 1:
-            axes.plot([xs[0] - half, xs[-1] + half], [drawn[0][1]] * 2, "--", color=BAD, lw=1.2)
-        elif drawn:
-            lefts, rights = [x - half for x, _ in drawn], [x + half for x, _ in drawn]
-            axes.hlines([end for _, end in drawn], lefts, rights, BAD, "dashed", lw=1.2)
+            path = [(xs[0] - half, drawn[0][1]), (xs[-1] + half, drawn[0][1])]
+        else:
+            path = [(x + step, end) for x, end in drawn for step in (-half, half, math.nan)]
+        axes.plot([x for x, _ in path], [y for _, y in path], line, color=BAD, lw=1.4)
 
 
 def _label_log_y(axes: Axes, row: Row) -> None:

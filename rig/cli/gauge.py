@@ -8,6 +8,7 @@ import typer
 
 from reports.errors import ReportError
 from reports.terminal import as_json
+from rig.cli.options import JsonOption
 
 
 def gauge(
@@ -17,7 +18,7 @@ def gauge(
     tolerance: Annotated[
         float | None, typer.Option(help="For a CSV file: the high limit less the low one.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")] = False,
+    json: JsonOption = False,
 ) -> None:
     """Show repeatability and reproducibility, by ANOVA and by average and range."""
     from reports.analysis.gauging import gauge_runs, gauge_table  # loads pandas and SciPy

@@ -7,12 +7,13 @@ import typer
 
 from reports.analysis.judging import judge_again
 from reports.terminal import as_json
+from rig.cli.options import JsonOption
 
 
 def judge(
     runs: Annotated[list[Path], typer.Argument(help="Run folders, or folders that hold runs.")],
     limits: Annotated[Path, typer.Option(help="Overrides each run's own limits, key by key.")],
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    json: JsonOption = False,
 ) -> None:
     """Judge stored runs under new limits, and list the units that flip. No run is changed."""
     judgement = judge_again(runs, limits)

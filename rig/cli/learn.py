@@ -7,13 +7,14 @@ import typer
 
 from reports.errors import ReportError, writing
 from reports.terminal import as_json, counted
+from rig.cli.options import JsonOption
 
 
 def learn(
     runs: Annotated[list[Path], typer.Argument(help="Runs of known-good boards, or their folder.")],
     coverage: Annotated[float, typer.Option(help="The share of good boards to pass.")] = 0.999,
     output: Annotated[Path | None, typer.Option(help="A new file for the limits.")] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")] = False,
+    json: JsonOption = False,
 ) -> None:
     """Propose a limits file from known-good boards."""
     from reports.analysis.learning import learn_limits  # loads pandas and SciPy

@@ -10,11 +10,12 @@ from reports.stored_run import StoredRun
 from reports.summary import summary, summary_data
 from reports.terminal import as_json
 from reports.verdicts import Verdict
+from rig.cli.options import JsonOption
 
 
 def report(
     run: Annotated[Path, typer.Argument(help="The folder of one run.")],
-    json: Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")] = False,
+    json: JsonOption = False,
 ) -> None:
     """Show a run's summary, and rebuild its page and tables, also after it was killed."""
     rebuild(run)

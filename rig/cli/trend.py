@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from reports.terminal import as_json
+from rig.cli.options import JsonOption
 
 
 def trend(
@@ -16,7 +17,7 @@ def trend(
     output: Annotated[
         Path | None, typer.Option(help="Where the page and CSV files go; else FOLDER/trend.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")] = False,
+    json: JsonOption = False,
 ) -> None:
     """Show yield, failures, capability and drift over many runs, as a table, CSV and a page."""
     from reports.analysis.trend_files import as_data, write_trend  # loads pandas and Matplotlib

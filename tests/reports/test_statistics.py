@@ -55,7 +55,7 @@ def test_aiag_study(outside_data):
     found = gauge_rr.average_and_range(study)
     assert (found.repeatability, found.reproducibility, found.gauge, found.parts) == approx(
         (0.20188, 0.22963, 0.30575, 1.10456),
-        abs=1e-4,  # the manual rounds as it goes
+        abs=1.5e-4,  # the manual rounds its constants to four places
     )
     assert (round(found.percent_gauge, 2), found.distinct_categories) == (26.68, 5)
     assert gauge_rr.sums_of_squares(study) == approx((88.3619, 3.1673, 0.3590, 2.7589), abs=5e-5)
