@@ -1,5 +1,6 @@
 """Recognises a recording by its content, and picks the channels asked for."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
@@ -7,7 +8,11 @@ from pathlib import Path
 
 from drivers.edges import Traces
 from drivers.errors import InputError, suggest
+from drivers.recordings.events import GpiomonLog, is_gpiomon
 from drivers.recordings.recording import Options, Recording
+from drivers.recordings.saleae import SaleaeBinary
+from drivers.recordings.sigrok import SigrokSession
+from drivers.recordings.vcd import Vcd
 
 
 def read_recording(
@@ -23,7 +28,7 @@ def read_recording(
     """The named channels, in that order, or all of them.
 
     Analog channels switch at `threshold` volts, by default halfway up their swing. With
-    `three_level` they are pins that may also float, at half the supply. `time_unit` (such as
+    `three_level` they are pins that mostly float, at `threshold` if given. `time_unit` (such as
     "ms") and `sample_rate` (in hertz) are for files that do not state theirs. `progress` is
     called with the fraction read so far.
     """
@@ -56,20 +61,28 @@ def _naming(path: str | PathLike[str]) -> Iterator[None]:
 
 
 def _open(path: Path, options: Options) -> Recording:
-    """Each reader is imported only for its own files, since some load large libraries."""
+    """Whatever is nothing else is tried as a table. Only that reader loads pandas."""
     with path.open("rb") as file:
         head = file.read(4096)
-    if not head.strip():
+    text = head.decode("utf-8-sig", errors="replace")
+    if not text.strip():
         raise InputError("the file is empty")
     if head.startswith(b"PK"):
-        from drivers.recordings.sigrok import SigrokSession
-
         return SigrokSession(path, options)
-    if head.lstrip().startswith(b"$"):
-        from drivers.recordings.vcd import Vcd
-
+    if head.startswith(b"<SALEAE>"):
+        return SaleaeBinary(path, options)
+    if "\0" in text:
+        raise InputError(
+            "it is neither UTF-8 text nor a binary recording that the rig knows; "
+            "export the capture as CSV (UTF-8), VCD or sigrok .sr"
+        )
+    if re.match(r"\s*\$(date|version|comment|timescale|scope|var)\s", text):
         return Vcd(path, options)
-    raise InputError("it is neither a VCD nor a sigrok .sr file")
+    if is_gpiomon(text):
+        return GpiomonLog(path, options)
+    from drivers.recordings.table import Table
+
+    return Table(path, options)
 
 
 def _chosen(wanted: Sequence[str] | None, names: list[str]) -> Sequence[str]:

@@ -1,10 +1,11 @@
 """What the readers of all formats have in common."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from drivers.edges import Edges, Level, Ticks, Traces
 from drivers.errors import InputError
 
 MOST_EDGES = 50_000_000
+MOST_TEXT_BYTES = 2 * 10**9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,12 @@ class Options:
     time_unit: str | None = None
     sample_rate: float | None = None
     progress: Callable[[float], None] = lambda fraction: None
+
+    def __post_init__(self) -> None:
+        if self.sample_rate is not None and not 1e-6 <= self.sample_rate <= 1e15:
+            raise InputError(f"the sample rate must be a positive number, not {self.sample_rate}")
+        if self.threshold is not None and not abs(self.threshold) < 1e9:
+            raise InputError(f"the threshold must be a voltage, not {self.threshold}")
 
 
 class Recording(Protocol):
@@ -71,6 +79,11 @@ def check_size(size: int, most: int, what: str) -> None:
         raise InputError(
             f"it holds more than the limit of {most:,} {what}; save a shorter part of the capture"
         )
+
+
+def fraction_read(file: IO[str]) -> float:
+    """A text file that is being iterated over will not tell its place, but its descriptor does."""
+    return os.lseek(file.fileno(), 0, os.SEEK_CUR) / os.fstat(file.fileno()).st_size
 
 
 def cut_short(sign: str) -> InputError:

@@ -10,7 +10,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +17,7 @@ from numpy.typing import NDArray
 
 from drivers.edges import Edges, Ticks, Traces
 from drivers.errors import InputError
+from drivers.recordings.analog import MOST_SAMPLES, Waveform, digitise
 from drivers.recordings.recording import (
     MOST_EDGES,
     Options,
@@ -26,7 +26,7 @@ from drivers.recordings.recording import (
     cut_short,
     numbered,
 )
-from drivers.recordings.units import hertz
+from drivers.recordings.units import hertz, sample_interval
 
 MOST_UNPACKED_BYTES = 50 * 10**9
 _MOST_METADATA_BYTES = 10**6
@@ -43,14 +43,24 @@ class SigrokSession:
             self._width = int(self._device.get("unitsize", "1"))
         if not 1 <= self._width <= 64:
             raise cut_short(f"its samples are said to be {self._width} bytes wide")
-        keys = [key for key in self._device if re.fullmatch(r"probe[1-9]\d{0,3}", key)]
+        keys = [key for key in self._device if re.fullmatch(r"(probe|analog)[1-9]\d{0,3}", key)]
         self.names = numbered([self._device[key] for key in keys])
         self._keys = dict(zip(self.names, keys, strict=True))
 
     def read(self, names: Sequence[str]) -> Traces:
-        rate = self._rate()
+        tick = sample_interval(hertz(self._device.get("samplerate", "")), self._options)
+        logic = [name for name in names if self._keys[name].startswith("probe")]
+        analog = {name: self._analog_members(name) for name in names if name not in logic}
+        lengths = [self._size(members) // 4 for members in analog.values()]
+        check_size(sum(lengths), MOST_SAMPLES, "analog samples")
+        members = self._members(self._device.get("capturefile", "logic-1")) if logic else []
+        stop = max([self._size(members) // self._width, *lengths])
+        timeline = Timeline(start=0, stop=stop, tick=tick, stamp_error=float(tick / 2))
         with self._archive() as archive:
-            return self._logic(archive, names, rate)
+            found: dict[str, Edges | Waveform] = {**self._logic(archive, members, logic, timeline)}
+            for name, parts in analog.items():
+                found[name] = Waveform(np.frombuffer(b"".join(map(archive.read, parts)), "<f4"))
+        return digitise({name: found[name] for name in names}, timeline, self._options)
 
     @contextmanager
     def _archive(self) -> Iterator[zipfile.ZipFile]:
@@ -60,7 +70,7 @@ class SigrokSession:
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise cut_short(f"the archive does not unpack: {error}") from error
         except (configparser.Error, ValueError) as error:
-            raise cut_short("its metadata makes no sense") from error
+            raise cut_short("its contents make no sense") from error
 
     def _metadata(self, archive: zipfile.ZipFile) -> dict[str, str]:
         if self._sizes.get("metadata", np.inf) > _MOST_METADATA_BYTES:
@@ -68,11 +78,6 @@ class SigrokSession:
         parser = configparser.ConfigParser(interpolation=None, strict=False)
         parser.read_string(archive.read("metadata").decode(errors="replace"))
         return dict(parser.items("device 1"))
-
-    def _rate(self) -> Fraction:
-        if rate := hertz(self._device.get("samplerate", "")) or self._options.sample_rate:
-            return Fraction(rate)
-        raise InputError("it does not state its sample rate; give it with --sample-rate")
 
     def _members(self, stem: str) -> list[str]:
         """The one member of this name, or its numbered parts in order."""
@@ -84,17 +89,22 @@ class SigrokSession:
             raise cut_short(f"samples of {stem} are missing")
         return parts
 
-    def _logic(self, archive: zipfile.ZipFile, names: Sequence[str], rate: Fraction) -> Traces:
-        members = self._members(self._device.get("capturefile", "logic-1"))
-        total = sum(self._sizes[member] for member in members) // self._width
+    def _analog_members(self, name: str) -> list[str]:
+        return self._members(self._keys[name].replace("analog", "analog-1-"))
+
+    def _size(self, members: list[str]) -> int:
+        return sum(self._sizes[member] for member in members)
+
+    def _logic(
+        self, archive: zipfile.ZipFile, members: list[str], names: list[str], timeline: Timeline
+    ) -> Traces:
         probes = {name: self._probe(name) for name in names}
         done = 0
         for block in self._blocks(archive, members):
             found = sum(probe.feed(block, done) for probe in probes.values())
             check_size(found, MOST_EDGES, "edges")
             done += len(block)
-            self._options.progress(done / total)
-        timeline = Timeline(start=0, stop=total, tick=1 / rate, stamp_error=float(0.5 / rate))
+            self._options.progress(done / timeline.stop)
         return {name: probe.edges(timeline) for name, probe in probes.items()}
 
     def _probe(self, name: str) -> "_Probe":

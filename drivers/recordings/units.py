@@ -3,6 +3,14 @@
 import re
 from fractions import Fraction
 
+from drivers.errors import InputError, suggest
+from drivers.recordings.recording import Options
+
+SECONDS = {
+    unit: Fraction(1, 1000**power) for power, unit in enumerate(["s", "ms", "us", "ns", "ps"])
+}
+
+_PREFIXES = {"milli": "m", "micro": "u", "µ": "u", "μ": "u", "nano": "n", "pico": "p"}
 _RATE = re.compile(r"(\d{1,15}(?:\.\d{1,15})?) ?([kMG]?)(?:Hz)?")
 _MULTIPLES = {"": 1, "k": 10**3, "M": 10**6, "G": 10**9}
 
@@ -11,3 +19,35 @@ def hertz(text: str) -> Fraction | None:
     """The exact value of a rate such as `24 MHz`, or None if it is not one."""
     match = _RATE.fullmatch(text.strip())
     return Fraction(match[1]) * _MULTIPLES[match[2]] if match else None
+
+
+def seconds_in(word: str) -> Fraction | None:
+    """The length of a unit such as `ms` or `Seconds`, or None if it is not one."""
+    word = re.sub("sec(ond)?s?$", "s", word.strip().lower())
+    for prefix, symbol in _PREFIXES.items():
+        word = word.replace(prefix, symbol)
+    return SECONDS.get(word)
+
+
+def time_unit(stated: Fraction | None, options: Options) -> Fraction:
+    """The unit that the file states, or else the user. Neither is ever guessed."""
+    given = None
+    if options.time_unit is not None and not (given := seconds_in(options.time_unit)):
+        raise InputError(f"{options.time_unit!r} is no unit of time; {suggest('', SECONDS)}")
+    if stated and given and stated != given:
+        raise InputError(f"it counts in units of {float(stated):g} s; leave out --time-unit")
+    if unit := stated or given:
+        return unit
+    raise InputError(
+        f"it does not state the unit of its times; give --time-unit ({', '.join(SECONDS)})"
+    )
+
+
+def sample_interval(stated_rate: Fraction | None, options: Options) -> Fraction:
+    """Likewise for files that count samples."""
+    given = Fraction(str(options.sample_rate)) if options.sample_rate else None
+    if stated_rate and given and stated_rate != given:
+        raise InputError(f"it was sampled at {float(stated_rate):g} Hz; leave out --sample-rate")
+    if rate := stated_rate or given:
+        return 1 / rate
+    raise InputError("it does not state its sample rate; give --sample-rate, in hertz")

@@ -18,33 +18,35 @@ import pywellen  # type: ignore[import-untyped]
 
 from drivers.edges import Edges, Level, Traces
 from drivers.errors import InputError
+from drivers.recordings.analog import Waveform, digitise
 from drivers.recordings.recording import (
     MOST_EDGES,
+    MOST_TEXT_BYTES,
     Options,
     Timeline,
     check_size,
     cut_short,
     numbered,
 )
-from drivers.recordings.units import hertz
+from drivers.recordings.units import hertz, time_unit
 from drivers.recordings.vcd_writer import NOTE_MARK, NOTE_VERSION
 
-MOST_BYTES = 2 * 10**9
-_BLOCK_CHANGES = 1 << 16
+_BLOCK_CHANGES = 1 << 12
 _TIME = re.compile(rb"\s#(\d{1,30})\s")
-# `h` and `l` are VHDL's weak levels.
-_LEVELS = {0: Level.LOW, 1: Level.HIGH, "l": Level.LOW, "h": Level.HIGH, "z": Level.FLOATING}
+# Plain numbers for each `Level`, which NumPy takes far faster. `l` and `h` are VHDL's weak levels.
+_LEVELS = {0: 0, 1: 1, "l": 0, "h": 1, "z": Level.FLOATING.value}
+_UNKNOWN = Level.UNKNOWN.value
 
 
 class Vcd:
     def __init__(self, path: Path, options: Options) -> None:
-        check_size(path.stat().st_size, MOST_BYTES, "bytes")
+        check_size(path.stat().st_size, MOST_TEXT_BYTES, "bytes")
         self._options = options
         self._header, self._first_time, self._last_time = _outline(path)
         self._note = _Note.find(self._header)
         with _complaints_raised():
             self._dump = pywellen.Waveform(str(path))
-        variables = [each for each in self._dump.all_vars() if each.is_1bit]
+        variables = [each for each in self._dump.all_vars() if each.is_1bit or each.is_real]
         self._variables = self._note.named(variables) if self._note else _named(variables)
         self.names = list(self._variables)
 
@@ -53,35 +55,49 @@ class Vcd:
         with _complaints_raised():
             signals = {name: self._variables[name].signal for name in names}
         check_size(sum(map(len, signals.values())), MOST_EDGES, "edges")
-        traces = {}
-        for done, (name, signal) in enumerate(signals.items()):
-            traces[name] = self._edges(signal, timeline)
-            self._options.progress((done + 1) / len(signals))
+        channels: dict[str, Edges | Waveform] = {}
+        for name, signal in signals.items():
+            real = self._variables[name].is_real and len(signal)
+            channels[name] = _waveform(signal) if real else _edges(signal, timeline)
+            self._options.progress(len(channels) / len(signals))
+        traces = digitise(channels, timeline, self._options)
         return self._note.restore(traces) if self._note else traces
 
     def _timeline(self) -> Timeline:
         scale = self._dump.timescale
-        if scale is None or scale.unit.to_exponent() is None or not scale.factor:
-            raise InputError("it has no $timescale; give the unit of its times with --time-unit")
-        tick = scale.factor * Fraction(10) ** scale.unit.to_exponent()
+        exponent = scale.unit.to_exponent() if scale else None
+        unit = None if exponent is None else scale.factor * Fraction(10) ** exponent
+        tick = time_unit(unit, self._options)
         # sigrok writes finer times than it sampled, and gives the true rate in a comment.
         stated = re.search(r"Acquisition with \S+ channels at (.+Hz)", self._header)
         rate = (stated and hertz(stated[1])) or self._options.sample_rate
-        step = max(tick, 1 / rate) if rate else tick
+        step = max(float(tick), 1 / float(rate) if rate else 0)
         return Timeline(
-            start=self._first_time, stop=self._last_time, tick=tick, stamp_error=float(step / 2)
+            start=self._first_time, stop=self._last_time, tick=tick, stamp_error=step / 2
         )
 
-    def _edges(self, signal: Any, timeline: Timeline) -> Edges:
-        ticks, levels = np.empty(len(signal), np.int64), np.empty(len(signal), np.int8)
-        for at in range(0, len(signal), _BLOCK_CHANGES):
-            block = slice(at, min(at + _BLOCK_CHANGES, len(signal)))
-            changes = signal[block]
-            ticks[block] = [time for time, _ in changes]
-            levels[block] = [_LEVELS.get(value, Level.UNKNOWN) for _, value in changes]
-        if len(ticks) and ticks[0] > timeline.start:
-            ticks, levels = np.insert(ticks, 0, 0), np.insert(levels, 0, Level.UNKNOWN)
-        return timeline.edges(ticks, levels)
+
+def _edges(signal: Any, timeline: Timeline) -> Edges:
+    ticks, levels = np.empty(len(signal), np.int64), np.empty(len(signal), np.int8)
+    for block in _blocks(signal):
+        changes = signal[block]
+        ticks[block] = [time for time, _ in changes]
+        levels[block] = [_LEVELS.get(value, _UNKNOWN) for _, value in changes]
+    if len(ticks) and ticks[0] > timeline.start:
+        ticks, levels = np.insert(ticks, 0, 0), np.insert(levels, 0, Level.UNKNOWN)
+    return timeline.edges(ticks, levels)
+
+
+def _waveform(signal: Any) -> Waveform:
+    pair = [("tick", np.int64), ("volts", float)]
+    changes = np.concatenate([np.array(signal[block], pair) for block in _blocks(signal)])
+    return Waveform(changes["volts"], changes["tick"], held=True)
+
+
+def _blocks(signal: Any) -> list[slice]:
+    """Changes arrive as Python objects, which would take too much room all at once."""
+    starts = range(0, len(signal), _BLOCK_CHANGES)
+    return [slice(at, min(at + _BLOCK_CHANGES, len(signal))) for at in starts]
 
 
 def _outline(path: Path) -> tuple[str, int, int]:

@@ -1,6 +1,25 @@
 """Timing analysis: pure functions of edges and arrays."""
 
+from rig.signals.allan import allan_deviation
 from rig.signals.pulses import PulseTrain, analyse_pulses
 from rig.signals.sampling import mean_of, student_t
+from rig.signals.split import JitterSplit, Tone, split_jitter
+from rig.signals.timing import Rhythm, Spread, Timing, spread_of
+from rig.signals.widths import delays, mean_time
 
-__all__ = ["PulseTrain", "analyse_pulses", "mean_of", "student_t"]
+__all__ = [
+    "JitterSplit",
+    "PulseTrain",
+    "Rhythm",
+    "Spread",
+    "Timing",
+    "Tone",
+    "allan_deviation",
+    "analyse_pulses",
+    "delays",
+    "mean_of",
+    "mean_time",
+    "split_jitter",
+    "spread_of",
+    "student_t",
+]

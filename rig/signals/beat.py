@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from drivers.edges import Edges, Ticks
 from rig.signals.sampling import Floats
 
+FEWEST_PERIODS = 4
+
 _RESTLESS = 0.1
 """A rise is bounce if the line rested before it for under this part of its usual rest..."""
 _CHATTER = 0.03
@@ -20,8 +22,8 @@ _OFF_BEAT = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Beat:
-    times: Floats
-    """Of the true pulses, in seconds from the first rising edge."""
+    ticks: Ticks
+    """Of the true pulses."""
     numbers: NDArray[np.int64]
     """The beat that each fell on, from 0. A missed pulse leaves its number out."""
     periods: Floats
@@ -30,17 +32,28 @@ class Beat:
     """The beat that each period began on."""
     missed: int
     extra: int
+    bounces: int
+    """Extra edges that came hard on another. The rest are glitches."""
 
 
-def find_beat(edges: Edges) -> Beat:
+def is_periodic(rises: Ticks) -> bool:
+    """Whether enough intervals are near the usual one for missed and extra pulses to mean much."""
+    gaps = np.diff(rises).astype(float)
+    if len(gaps := gaps[gaps > 0]) < FEWEST_PERIODS:
+        return False
+    in_step = np.count_nonzero(np.abs(gaps / _usual_period(gaps)[0] - 1) < _OFF_BEAT)
+    return bool(in_step >= max(FEWEST_PERIODS, 0.6 * len(gaps)))
+
+
+def find_beat(edges: Edges, bounced: NDArray[np.bool_] | None = None) -> Beat:
+    """Takes the result of `bounces`, if that is at hand."""
     rising = edges.rising
     ticks = (rising - rising[:1]).astype(float)
-    settled = ~bounces(edges, rising)
+    settled = ~(bounces(edges, rising) if bounced is None else bounced)
     gaps = np.diff(ticks[settled])
     if not (gaps := gaps[gaps > 0]).size:
-        none = np.zeros(0, np.int64)
-        pulses = min(1, len(ticks))
-        return Beat(ticks[:1], np.arange(pulses), ticks[:0], none, 0, len(ticks) - pulses)
+        first, extra = rising[:1], len(rising[1:])
+        return Beat(first, np.zeros_like(first), gaps, rising[:0], 0, extra, extra)
     period, scatter = _usual_period(gaps)
     kept = _Follower(ticks / period, settled, scatter / period).true_pulses()
     spans = np.diff(ticks[kept])
@@ -50,12 +63,13 @@ def find_beat(edges: Edges) -> Beat:
     silences = int(rising[kept][0]) - edges.start, edges.stop - int(rising[kept][-1])
     at_ends = sum(max(0, math.floor(silence / period - _OFF_BEAT)) for silence in silences)
     return Beat(
-        times=ticks[kept] * float(edges.tick),
+        ticks=rising[kept],
         numbers=numbers,
         periods=spans[steps == 1] * float(edges.tick),
         period_numbers=numbers[:-1][steps == 1],
         missed=int((steps - 1).sum()) + at_ends,
         extra=len(ticks) - len(numbers),
+        bounces=int(np.count_nonzero(~kept & ~settled)),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from drivers.edges import Edges
 from drivers.reading import Reading, rectangular
-from rig.signals.beat import Beat, find_beat
+from rig.signals.beat import FEWEST_PERIODS, Beat, find_beat
 from rig.signals.sampling import (
     CAPTURE_LONGER,
     Floats,
@@ -18,7 +18,6 @@ from rig.signals.sampling import (
 
 CAPTURE_FINER = "capture with finer timestamps: a faster sample rate, or gpiod"
 _BETTER_CLOCK = "capture with a calibrated timebase"
-_FEWEST_PERIODS = 4
 
 
 @dataclass(frozen=True)
@@ -45,15 +44,15 @@ def analyse_pulses(edges: Edges) -> PulseTrain:
 
 
 def measure_train(beat: Beat, edges: Edges) -> PulseTrain:
-    counts = beat.missed, beat.extra, len(beat.times)
-    if len(beat.periods) < _FEWEST_PERIODS:
+    counts = beat.missed, beat.extra, len(beat.ticks)
+    if len(beat.periods) < FEWEST_PERIODS:
         return PulseTrain(unknown("s"), unknown("s"), unknown("s"), unknown("s"), *counts)
     signs = 1.0 - 2 * (beat.period_numbers & 1)
     offset, steady = _without_alternation(beat.periods, signs)
     residuals = steady - steady.mean()
     return PulseTrain(
         _period(beat, steady, edges),
-        rms_jitter(float(beat.periods.std(ddof=1)), deviation_uncertainty(residuals), edges),
+        rms_jitter(float(beat.periods.std(ddof=1)), deviation_uncertainty(residuals, 2), edges),
         _peak_to_peak(beat.periods, edges),
         _slot_offset(offset, residuals * signs, edges),
         *counts,
@@ -71,7 +70,7 @@ def rms_jitter(deviation: float, sampling: float, edges: Edges) -> Reading:
         return Reading(0.0, max(floor, deviation * (1 + sampling)), "s", CAPTURE_FINER)
     # Rounded timestamps add to the variance: at most, the square of their error.
     added = deviation - math.sqrt(deviation**2 - edges.stamp_error**2)
-    return _reading(deviation, deviation * sampling, added, edges)
+    return combined(deviation, deviation * sampling, added, edges)
 
 
 def _without_alternation(periods: Floats, signs: Floats) -> tuple[float, Floats]:
@@ -87,13 +86,13 @@ def _period(beat: Beat, steady: Floats, edges: Edges) -> Reading:
     # Within an unbroken run, the errors of all timestamps but the first and last cancel.
     runs = 1 + int(np.count_nonzero(np.diff(beat.period_numbers) > 1))
     stamps = timing_floor(edges) * math.sqrt(runs) / len(steady)
-    return _reading(mean, series_mean_uncertainty(steady) + unpaired, stamps, edges)
+    return combined(mean, series_mean_uncertainty(steady) + unpaired, stamps, edges)
 
 
 def _peak_to_peak(periods: Floats, edges: Edges) -> Reading:
     """Of this capture, so it has no sampling error. A longer one would find more."""
-    stamps = math.sqrt(2) * timing_floor(edges)
-    return _reading(float(np.ptp(periods)), 0.0, stamps, edges).floored()
+    stamps = 4 * edges.stamp_error  # extremes find the worst case of all four timestamps
+    return combined(float(np.ptp(periods)), 0.0, stamps, edges).floored()
 
 
 def _slot_offset(offset: float, residuals: Floats, edges: Edges) -> Reading:
@@ -101,10 +100,10 @@ def _slot_offset(offset: float, residuals: Floats, edges: Edges) -> Reading:
         return unknown("s")
     # A period of so many samples and a half alternates by rounding alone.
     stamps = rectangular(edges.stamp_error)
-    return _reading(abs(offset), series_mean_uncertainty(residuals), stamps, edges).floored()
+    return combined(abs(offset), series_mean_uncertainty(residuals), stamps, edges).floored()
 
 
-def _reading(seconds: float, sampling: float, stamps: float, edges: Edges) -> Reading:
+def combined(seconds: float, sampling: float, stamps: float, edges: Edges) -> Reading:
     """Combines the three sources of uncertainty, with advice on the largest."""
     timebase = rectangular(seconds * edges.timebase_error)
     sources = {CAPTURE_LONGER: sampling, CAPTURE_FINER: stamps, _BETTER_CLOCK: timebase}

@@ -1,19 +1,24 @@
 """How far a mean or a standard deviation of a sample can be trusted, at 95 %."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from drivers.reading import Reading
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 CAPTURE_LONGER = "capture for longer"
+_FISHER_SERIES = (1.9599640, 2.3722712, 2.8224986, 2.5558497, 1.5895341)
 
 
 def student_t(degrees: float) -> float:
     """The half-width of a 95 % interval, in standard errors."""
+    if degrees >= 10:
+        # Fisher's series (Abramowitz and Stegun 26.7.5) is good to 1e-5 here, and loads no SciPy.
+        return sum(term / degrees**power for power, term in enumerate(_FISHER_SERIES))
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees, 0.975))
@@ -35,17 +40,18 @@ def mean_of(samples: ArrayLike, unit: str) -> Reading:
 
 def series_mean_uncertainty(series: Floats) -> float:
     """For samples that depend on their neighbours, as periods do. Means of batches hardly do."""
-    batches = min(len(series), max(5, min(20, len(series) // 8)))
+    batches = min(len(series), max(5, min(20, len(series) // 5)))
     return mean_of([batch.mean() for batch in np.array_split(series, batches)], "").uncertainty
 
 
-def deviation_uncertainty(residuals: Floats) -> float:
+def deviation_uncertainty(residuals: Floats, fitted: int) -> float:
     """The sampling error of a standard deviation, as a fraction of it.
 
+    `fitted` terms were taken out of the residuals.
     Heavy tails and dependence between neighbours each make a sample worth fewer values.
     """
     squares = residuals**2
-    degrees = len(residuals) - 1.0
+    degrees = float(len(residuals) - fitted)
     if total := float(squares.sum()):
         correlation = float((residuals[1:] * residuals[:-1]).sum()) / total
         kurtosis = len(residuals) * float((squares**2).sum()) / total**2

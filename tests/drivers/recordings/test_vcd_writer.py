@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drivers.edges import NANOSECOND, Edges, Level
@@ -55,7 +55,7 @@ def square_wave(start=0, tick=Fraction(1, 10**6)):
     )
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@settings(max_examples=150)
 @given(captures())
 def test_what_is_written_is_read_back_exactly(traces):
     write_vcd("capture.vcd", traces)

@@ -114,7 +114,7 @@ def test_rounding_to_samples_is_not_reported_as_jitter(pulses, samples):
     train = analyse_pulses(pulses(np.arange(50) * samples * 1e-4 + 1e-5, tick=Fraction(1, 10**4)))
     for reading in train.jitter_rms, train.jitter_pp, train.slot_offset:
         assert reading.value == 0
-        assert 5e-5 < reading.uncertainty < 3e-4
+        assert 5e-5 < reading.uncertainty < 4e-4
         assert "finer" in reading.advice
 
 

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from drivers.edges import Level
+from drivers.recordings import read_recording
+
+
+@pytest.fixture(scope="session")
+def digitised(session):
+    """Reads traces sampled at 1 MHz."""
+
+    def read(*traces, **options):
+        names = "\n".join(f"analog{at + 1}=A{at}" for at in range(len(traces)))
+        members = {
+            f"analog-1-{at + 1}-1": np.asarray(each, "<f4").tobytes()
+            for at, each in enumerate(traces)
+        }
+        return list(
+            read_recording(session(f"samplerate=1 MHz\n{names}", members), **options).values()
+        )
+
+    return read
+
+
+def microseconds(ticks, edges):
+    return ticks * float(edges.tick) * 1e6
+
+
+@given(period=st.floats(20, 200), amplitude=st.floats(0.01, 50), offset=st.floats(-5, 5))
+def test_crossings_of_a_sine_fall_between_samples(digitised, period, amplitude, offset):
+    (edges,) = digitised(offset - amplitude * np.cos(2 * np.pi * np.arange(2000) / period))
+    found = microseconds(edges.rising, edges)
+    assert len(found) >= 2000 // period
+    assert found == pytest.approx((np.arange(len(found)) + 0.25) * period, abs=0.05)
+
+
+def test_noise_on_a_slow_edge_makes_one_edge(digitised):
+    ramp = np.clip(np.linspace(-1, 4.3, 5000), 0, 3.3)
+    (edges,) = digitised(ramp + np.random.default_rng(0).normal(0, 0.05, 5000))
+    assert list(edges.levels) == [Level.HIGH]
+
+
+def test_a_threshold_moves_the_edge(digitised):
+    (edges,) = digitised(np.linspace(0, 5, 501), threshold=0.3)
+    assert microseconds(edges.rising, edges) == pytest.approx([30], abs=0.01)
+
+
+@given(
+    seed=st.integers(0, 1000),
+    samples=st.sampled_from([600, 20_000]),
+    noise=st.sampled_from([0, 0.002, 0.02, 0.3]),
+    smoothing=st.sampled_from([1, 5]),
+    step=st.sampled_from([1e-6, 0.01, 0.08]),
+    level=st.sampled_from([0, 0.04, 3.3]),
+)
+def test_a_flat_or_noisy_trace_has_no_edges(
+    digitised, seed, samples, noise, smoothing, step, level
+):
+    white = np.random.default_rng(seed).normal(0, noise, samples)
+    volts = level + np.convolve(white, np.ones(smoothing) / smoothing, "valid")
+    (edges,) = digitised(np.rint(volts / step) * step)
+    assert not len(edges.ticks)
+    assert edges.initial == (Level.HIGH if level > 3 else Level.LOW)
+
+
+@pytest.mark.parametrize("swing", [0.2, 3.3])
+def test_rare_narrow_pulses_are_no_noise(digitised, swing):
+    volts = np.random.default_rng(0).normal(0, swing / 50, 20_000)
+    volts[[100, 101, 5000, 5001, 5900]] += swing
+    assert len(digitised(volts)[0].rising) == 3
+
+
+def test_loaded_pins_that_float_have_three_levels(digitised):
+    """Green LEDs at 3 V pull a driven pin to within 0.7 V of where it floats."""
+    slots = {"p0": [2.18, 0.82, 1.5, 1.5, 1.5], "p1": [1.5] * 5, "p2": [1.3, 1.3, 1.3, 1.3, 2.3]}
+    noise = np.random.default_rng(0).normal(0, 0.02, 1000)
+    p0, p1, p2 = digitised(
+        *(np.tile(np.repeat(each, 100), 2) + noise for each in slots.values()), three_level=True
+    )
+    middles = p0.start + (np.arange(10) * 100 + 50) * round(1e-6 / p0.tick)
+    seen = [
+        np.insert(pin.levels, 0, pin.initial)[np.searchsorted(pin.ticks, middles)]
+        for pin in (p0, p1, p2)
+    ]
+    low, high, floating = Level.LOW, Level.HIGH, Level.FLOATING
+    assert list(seen[0]) == [high, low, floating, floating, floating] * 2
+    assert list(seen[1]) == [floating] * 10
+    assert list(seen[2]) == [floating, floating, floating, floating, high] * 2
+    assert (len(p1.ticks), len(p2.ticks)) == (0, 3)
