@@ -1,0 +1,6 @@
+"""Instruments that take pictures."""
+
+DRIVERS = {
+    "opencv": "drivers.cameras.opencv:OpenCvCamera",
+    "pictures": "drivers.cameras.pictures:StoredPictures",
+}
