@@ -2,7 +2,8 @@
 
 import os
 import re
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
 
@@ -22,15 +23,25 @@ class Settings(BaseModel):
 
 
 class LinkSettings(Settings):
-    address: str = ""
-    """Only a simulated bench may leave it out."""
     timeout: Seconds = 2.0
 
     def open_port(self) -> Port:
         raise NotImplementedError
 
 
-class VisaSettings(LinkSettings):
+class LibrarySettings(LinkSettings):
+    """For a port that goes through a hardware library, which the bench hands over."""
+
+    def open_through(self, module: Callable[[str], Any], name: str) -> Port:
+        raise NotImplementedError
+
+
+class AddressSettings(LinkSettings):
+    address: str = ""
+    """Only a simulated bench may leave it out."""
+
+
+class VisaSettings(AddressSettings):
     backend: str = "@py"
 
     @field_validator("address")
@@ -55,7 +66,7 @@ class VisaSettings(LinkSettings):
         return VisaPort(self.address, self.backend, self.timeout)
 
 
-class SerialSettings(LinkSettings):
+class SerialSettings(AddressSettings):
     baud: PositiveInt = 9600
     timeout: Seconds = 0.5
 
@@ -81,3 +92,19 @@ class GpioLines(Settings):
 
     def claims(self) -> list[str]:
         return [f"gpio {line}" for line in self.channels.values()]
+
+
+class PinSettings(GpioLines, LibrarySettings):
+    """GPIO lines that are driven."""
+
+    library: Literal["gpiod", "RPi.GPIO"] = "gpiod"
+    """rpi-lgpio goes by the name RPi.GPIO."""
+    chip: str | None = None
+
+    def open_through(self, module: Callable[[str], Any], name: str) -> Port:
+        from drivers.links.pin_port import GpiodPins, RpiGpioPins
+
+        library = module(self.library)
+        return (
+            GpiodPins(library, self.chip, name) if self.library == "gpiod" else RpiGpioPins(library)
+        )

@@ -1,5 +1,6 @@
 """Relay boards."""
 
 DRIVERS = {
+    "gpio": "drivers.relays.gpio:GpioRelays",
     "lcus": "drivers.relays.lcus:Lcus",
 }

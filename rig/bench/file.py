@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from drivers.catalogue import DRIVERS
 from drivers.errors import InputError, suggest
-from drivers.settings import LinkSettings, Settings
+from drivers.settings import AddressSettings, Settings
 from rig.bench.standard import CHANNEL_FORMS, STANDARD_ROLES
 from rig.bench.tables import RULES, Rules, Table
 
@@ -23,6 +23,7 @@ MOST_BYTES = 1_000_000
 EXAMPLES = {
     "version": "version = 1",
     "envelope": "envelope = { volts = 3.6, amps = 0.1 }",
+    "active": 'active = "high" or "low": the level that closes a relay',
     "channels": "channels = { name = 1 }",
 }
 
@@ -99,7 +100,7 @@ def _table(name: str, keys: Mapping[str, Any], simulated: bool) -> Table:
         _refuse_unknown(keys, [*rules_model.model_fields, *driver.Settings.model_fields])
         rules = _validate(rules_model, _those_of(rules_model, keys))
         settings = _validate(driver.Settings, _those_of(driver.Settings, keys))
-        if isinstance(settings, LinkSettings) and not (settings.address or simulated):
+        if isinstance(settings, AddressSettings) and not (settings.address or simulated):
             raise InputError("address: missing; say where the instrument is connected")
         table = Table(name, role, driver, rules, settings)
         _check_channels(table)
@@ -138,7 +139,7 @@ def _check_channels(table: Table) -> None:
 def _refuse_shared_channels(tables: Mapping[str, Table]) -> None:
     users: dict[tuple[str, object], str] = {}
     for table in tables.values():
-        if table.role in ("supply", "relays") and isinstance(table.settings, LinkSettings):
+        if table.role in ("supply", "relays") and isinstance(table.settings, AddressSettings):
             for channel in table.channels.values() or [getattr(table.settings, "channel", 1)]:
                 other = users.setdefault((table.link_name, channel), table.name)
                 if other != table.name:

@@ -12,7 +12,7 @@ from drivers.clock import Clock, SystemClock
 from drivers.connections import Connections
 from drivers.errors import BenchError, InputError
 from drivers.links.port import Port
-from drivers.settings import LinkSettings
+from drivers.settings import LibrarySettings, LinkSettings
 from rig.bench.file import BenchFile
 from rig.bench.tables import Table
 
@@ -55,6 +55,8 @@ class Host:
         return table.driver(table.settings, connections)
 
     def open_port(self, name: str, settings: LinkSettings) -> Port:
+        if isinstance(settings, LibrarySettings):
+            return settings.open_through(self.module, name)
         return settings.open_port()
 
     def module(self, name: str) -> Any:

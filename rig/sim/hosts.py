@@ -5,7 +5,7 @@ from typing import Any
 from drivers.clock import Clock, SystemClock, VirtualClock
 from drivers.errors import BenchError
 from drivers.links.port import Port
-from drivers.settings import LinkSettings
+from drivers.settings import LibrarySettings, LinkSettings
 from rig.bench.file import BenchFile
 from rig.bench.host import Host, Scenario
 from rig.sim.assembly import Simulation
@@ -44,11 +44,13 @@ class InProcessHost(SimulatedHost):
     outlives_run = False
 
     def __init__(self, simulation: Simulation) -> None:
-        super().__init__(Header(simulation.world, simulation.pins), simulation.world.clock)
+        super().__init__(simulation.header(), simulation.world.clock)
         self._modules |= simulation.world.modules
         self.simulation = simulation
 
     def open_port(self, name: str, settings: LinkSettings) -> Port:
+        if isinstance(settings, LibrarySettings):
+            return super().open_port(name, settings)
         return LockstepPort(settings, self.simulation.jacks[name], self.simulation.world)
 
 

@@ -15,7 +15,7 @@ from typing import Any, Self
 from drivers.links.port import send_at_once
 from drivers.settings import LinkSettings, SerialSettings
 from rig.sim.assembly import Simulation, by_address
-from rig.sim.gpio.header import Header, HeaderService
+from rig.sim.gpio.header import HeaderService
 from rig.sim.lockstep import loopback_address
 from rig.sim.wire import Jack, Wire
 
@@ -45,7 +45,7 @@ class Server:
             address = self._offer(self._simulation.jacks[tables[0].name], tables[0].settings)
             for table in tables:
                 self.document[table.name]["address"] = address
-        port = self._listen(lambda: HeaderService(Header(self._world, self._simulation.pins)))
+        port = self._listen(lambda: HeaderService(self._simulation.header()))
         self.document.setdefault("simulator", {})["address"] = f"127.0.0.1:{port}"
         return self
 

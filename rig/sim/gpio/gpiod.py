@@ -14,10 +14,12 @@ from drivers.clock import Clock, Deadline
 from rig.sim.gpio.header import Header, RemoteHeader
 
 Direction = Enum("Direction", ["AS_IS", "INPUT", "OUTPUT"])
+Bias = Enum("Bias", ["AS_IS", "UNKNOWN", "DISABLED", "PULL_UP", "PULL_DOWN"])
 Edge = Enum("Edge", ["NONE", "RISING", "FALLING", "BOTH"])
 Value = Enum("Value", [("INACTIVE", 0), ("ACTIVE", 1)])
 
 CHIP = "/dev/gpiochip4"  # as before kernel 6.6.45, so that a fixed number would not do
+PULLS = {Bias.PULL_UP: 1, Bias.PULL_DOWN: 0}
 LINES = 54
 LOOK_SECONDS = 0.05
 
@@ -26,6 +28,8 @@ LOOK_SECONDS = 0.05
 class LineSettings:
     direction: Direction = Direction.AS_IS
     edge_detection: Edge = Edge.NONE
+    bias: Bias = Bias.AS_IS
+    output_value: Value = Value.INACTIVE
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,7 @@ class EdgeEvent:
 
 class Gpiod:
     __version__ = "2 (simulated)"
-    line = SimpleNamespace(Direction=Direction, Edge=Edge, Value=Value)
+    line = SimpleNamespace(Bias=Bias, Direction=Direction, Edge=Edge, Value=Value)
     LineSettings = LineSettings
     EdgeEvent = EdgeEvent
 
@@ -83,11 +87,14 @@ class Gpiod:
 
 class LineRequest:
     def __init__(self, module: Gpiod, lines: Mapping[int, LineSettings], buffer: int) -> None:
-        self._module, self._header, self._lines = module, module.header, lines
+        self._module, self._header, self._lines = module, module.header, dict(lines)
         self._events: deque[EdgeEvent] = deque(maxlen=buffer)
         self._count = self._last_stamp = 0
         self._watch = self._header.watch(list(lines))
         module.busy |= set(lines)
+        for line, settings in lines.items():
+            if settings.edge_detection is Edge.NONE:
+                self.reconfigure_lines({line: settings})
 
     def __enter__(self) -> Self:
         return self
@@ -96,8 +103,20 @@ class LineRequest:
         self.release()
 
     def release(self) -> None:
+        """As in a mainline kernel, an output becomes an input, with only its pull to hold it."""
         self._module.busy -= set(self._lines)
         self._header.forget(self._watch)
+        for line, settings in self._lines.items():
+            if settings.direction is Direction.OUTPUT:
+                self._header.drive(line, PULLS.get(settings.bias))
+
+    def reconfigure_lines(self, config: Mapping[int, LineSettings]) -> None:
+        for line, settings in config.items():
+            self._lines[line] = settings
+            if settings.direction is Direction.OUTPUT:
+                self._header.drive(line, settings.output_value.value)
+            elif settings.direction is Direction.INPUT:
+                self._header.drive(line, PULLS.get(settings.bias))
 
     def get_value(self, line: int) -> Value:
         return Value(self._header.level(line))

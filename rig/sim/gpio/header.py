@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from drivers.links.port import send_at_once
+from rig.sim.gpio.loads import Load
 from rig.sim.world import Net, World
 
 Change = tuple[int, int, int]
@@ -17,8 +18,8 @@ Change = tuple[int, int, int]
 class Header:
     """Its public methods take and give plain JSON, so that they can be called from afar."""
 
-    def __init__(self, world: World, pins: Mapping[int, str]) -> None:
-        self._world, self._pins = world, pins
+    def __init__(self, world: World, pins: Mapping[int, str], loads: Mapping[int, Load]) -> None:
+        self._world, self._pins, self._loads = world, pins, loads
         self._numbers = itertools.count(1)
         self._changes: dict[int, list[Change]] = {}
         self._watchers: dict[int, list[tuple[Net, Callable[[int, int], None]]]] = {}
@@ -39,6 +40,12 @@ class Header:
     def level(self, line: int) -> int:
         self._world.catch_up()
         return int(self._net(line).level)
+
+    def drive(self, line: int, level: int | None) -> None:
+        """None lets the line float."""
+        self._world.catch_up()
+        if line in self._loads:
+            self._loads[line](level)
 
     def watch(self, lines: list[int]) -> int:
         self._world.catch_up()

@@ -30,6 +30,7 @@ class CallbackClock:
 class RpiGpio:
     VERSION = "0.7.1 (simulated)"
     LOW, HIGH, OUT, IN, BOARD, BCM, RISING, FALLING, BOTH = 0, 1, 0, 1, 10, 11, 31, 32, 33
+    PUD_OFF = 20
 
     def __init__(self, header: Header | RemoteHeader, clock: CallbackClock, seed: int) -> None:
         self._header, self._clock = header, clock
@@ -45,7 +46,12 @@ class RpiGpio:
             raise ValueError("A different mode has already been set!")
         self._mode = mode
 
-    def setup(self, channel: int, direction: int) -> None:
+    def setwarnings(self, wanted: bool) -> None:
+        pass
+
+    def setup(
+        self, channel: int, direction: int, pull_up_down: int = PUD_OFF, initial: int | None = None
+    ) -> None:
         if self._mode is None:
             raise RuntimeError(
                 "Please set pin numbering mode using GPIO.setmode(GPIO.BOARD) or "
@@ -53,7 +59,18 @@ class RpiGpio:
             )
         if not 0 <= channel <= 53:
             raise ValueError("The channel sent is invalid on a Raspberry Pi")
+        if direction == self.IN and initial is not None:
+            raise ValueError("initial parameter is not valid for inputs")
+        if direction == self.OUT:
+            self._header.drive(channel, initial or self.LOW)  # the latch is low after a boot
+        else:
+            self._header.drive(channel, None)
         self._directions[channel] = direction
+
+    def output(self, channel: int, level: int) -> None:
+        if self._directions.get(channel) != self.OUT:
+            raise RuntimeError("The GPIO channel has not been set up as an OUTPUT")
+        self._header.drive(channel, level)
 
     def input(self, channel: int) -> int:
         if channel not in self._directions:
@@ -71,7 +88,8 @@ class RpiGpio:
 
     def cleanup(self, channels: list[int]) -> None:
         for channel in channels:
-            self._directions.pop(channel, None)
+            if self._directions.pop(channel, None) == self.OUT:
+                self._header.drive(channel, None)
             if channel in self._watches:
                 self._header.forget(self._watches.pop(channel)[0])
 
