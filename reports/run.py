@@ -1,21 +1,19 @@
 """Records one run into one folder. A row is in its file before `record` returns."""
 
-import math
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache
 from importlib import metadata
 from itertools import count
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self
 
 from reports.conditions import Conditions, encode
-from reports.csv_files import Journal, cell, decimal, one_line
+from reports.csv_files import Journal, cell, one_line
 from reports.errors import ReportError, writing
 from reports.limits import Limits
+from reports.measured import Measured, unpack
+from reports.measurement_line import measurement_line
 from reports.rebuilding import rebuild
 from reports.rows import Row
 from reports.run_record import Remark, RunRecord, Series, advice_key
@@ -42,17 +40,6 @@ class Bench(Protocol):
 
     def log_to(self, folder: Path) -> None:
         """From now on, keep the wire log and the captures in this folder."""
-
-
-class Measured(Protocol):
-    """It may also have `advice`: what would narrow the uncertainty."""
-
-    @property
-    def value(self) -> float: ...
-    @property
-    def uncertainty(self) -> float: ...
-    @property
-    def unit(self) -> str: ...
 
 
 class Run:
@@ -119,25 +106,21 @@ class Run:
         if self._closed:
             raise ReportError(f"cannot record {name}: the run is closed; start a new one")
         conditions = self._conditions | conditions
-        number, uncertainty, unit, advice = _unpack(name, value)
+        number, uncertainty, unit, advice = unpack(name, value)
         limit = self._limits.find(self._plan, name, conditions, unit)
         verdict = limit.judge(number, uncertainty)
+        unit, advice = unit or limit.unit or "", limit.mistake or advice
+        plan, low, high, units = self._plan, limit.low, limit.high, self._units
         row = Row(
-            *(self._plan, name, conditions, number, uncertainty, unit or limit.unit or ""),
-            *(limit.low, limit.high, verdict, limit.mistake or advice, self._units),
+            plan, name, conditions, number, uncertainty, unit, low, high, verdict, advice, units
         )
         self._write(row)
         return row
 
     def _write(self, row: Row) -> None:
         where = encode(row.conditions)
-        self._append(
-            self._measurements,
-            f"{self._record.run_id},{_now()},{self._labels},{cell(row.name)},{cell(where)},"
-            f"{decimal(row.value)},"
-            f"{'' if row.uncertainty is None else decimal(row.uncertainty)},{cell(row.unit)},"
-            f"{_end(row.low)},{_end(row.high)},{row.verdict!s},{self._record.source}",
-        )
+        line = measurement_line(self._record.run_id, self._labels, row, where, self._record.source)
+        self._append(self._measurements, line)
         self._rows += 1
         self._in_test.add(row.verdict)
         if row.advice and row.verdict in (Verdict.INCONCLUSIVE, Verdict.ERROR):
@@ -297,34 +280,3 @@ def _software() -> str:
         return f"dice-rig {metadata.version('dice-rig')}"
     except metadata.PackageNotFoundError:
         return "dice-rig, not installed"
-
-
-def _unpack(name: str, value: Any) -> tuple[float, float | None, str, str]:
-    """The value, uncertainty, unit and advice."""
-    if hasattr(value, "uncertainty"):
-        number = math.nan if value.value is None else float(value.value)
-        spread = math.inf if value.uncertainty is None else float(value.uncertainty)
-        spread = spread if spread >= 0 else math.inf
-        return number, spread, value.unit, getattr(value, "advice", "")
-    if value is None:
-        return math.nan, None, "", ""
-    if isinstance(value, Integral) or getattr(value, "dtype", None) == "bool":
-        return int(value), 0, "", ""
-    if isinstance(value, Real):
-        return float(value), None, "", ""
-    raise ReportError(f"cannot record {name}: give a reading or a number, not {value!r:.60}")
-
-
-@lru_cache(maxsize=256)
-def _end(limit: float) -> str:
-    return "" if math.isinf(limit) else decimal(limit)
-
-
-def _now() -> str:
-    second, rest = divmod(time.time_ns(), 1_000_000_000)
-    return f"{_second(second)}.{rest // 1_000_000:03}Z"
-
-
-@lru_cache(maxsize=1)
-def _second(second: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))

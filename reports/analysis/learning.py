@@ -16,7 +16,8 @@ from reports import limits_file, units
 from reports.conditions import comparable, decode
 from reports.digest import SOURCES
 from reports.errors import ReportError
-from reports.limits import Limit, Limits
+from reports.limits import Limits
+from reports.limits_matching import UNLIMITED, Limit
 from reports.loading import CHARACTERISTIC, Archive, read_archive
 from reports.statistics.tolerance import bounds, tolerance_factor
 from reports.terminal import counted
@@ -151,7 +152,7 @@ def _learn(key: Any, sample: pd.DataFrame, coverage: float, limits: Limits) -> L
     if bottom < top:
         k = tolerance_factor(len(sample), coverage, CONFIDENCE)
         low, high = _rounded_outward(*bounds(bottoms, tops, k))
-    elif old != Limit() and old.judge(top, 0) is Verdict.PASS:
+    elif old != UNLIMITED and old.judge(top, 0) is Verdict.PASS:
         low, high = -math.inf, math.inf  # no spread to learn from, so the old limits stay
     else:
         low, high = bottom, top

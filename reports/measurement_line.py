@@ -1,0 +1,33 @@
+"""Spells a row for measurements.csv. This is most of the cost of `record`."""
+
+import math
+import time
+from functools import lru_cache
+
+from reports.csv_files import cell, decimal
+from reports.rows import Row
+
+
+def measurement_line(run_id: str, labels: str, row: Row, conditions: str, source: str) -> str:
+    """`labels` is the cells for serial, plan and test, which change only with the test."""
+    uncertainty = "" if row.uncertainty is None else decimal(row.uncertainty)
+    return (
+        f"{run_id},{_now()},{labels},{cell(row.name)},{cell(conditions)},"
+        f"{decimal(row.value)},{uncertainty},{cell(row.unit)},"
+        f"{_end(row.low)},{_end(row.high)},{row.verdict!s},{source}"
+    )
+
+
+@lru_cache(maxsize=256)
+def _end(limit: float) -> str:
+    return "" if math.isinf(limit) else decimal(limit)
+
+
+def _now() -> str:
+    second, rest = divmod(time.time_ns(), 1_000_000_000)
+    return f"{_second(second)}.{rest // 1_000_000:03}Z"
+
+
+@lru_cache(maxsize=1)
+def _second(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
