@@ -21,6 +21,8 @@ class SupplySpec:
     """From a command to a settled higher output."""
     fall_seconds: float
     """The same for a lower one, with no load."""
+    unconfirmed: frozenset[str] = frozenset()
+    """The names of the accuracies above that were not checked against a document."""
 
 
 class Supply(Protocol):
@@ -46,6 +48,8 @@ class Range:
     accuracy: Accuracy
     ohms: float = 0.0
     """The most that a current range puts in series with the load: its burden over full scale."""
+    unconfirmed: bool = False
+    """Whether its accuracy was not checked against a document."""
 
 
 class Meter(Protocol):

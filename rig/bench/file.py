@@ -1,5 +1,6 @@
 """Reads a bench file. A mistake is named by file and key before anything is opened."""
 
+import math
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -9,11 +10,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from drivers.catalogue import DRIVERS
 from drivers.errors import InputError, suggest
-from drivers.settings import AddressSettings, Settings
+from drivers.settings import AddressSettings, GpioLines, PinSettings, Settings
+from rig.bench.own_driver import load_driver
 from rig.bench.standard import CHANNEL_FORMS, STANDARD_ROLES
 from rig.bench.tables import RULES, Rules, Table
 
@@ -30,6 +32,8 @@ EXAMPLES = {
 
 class SimulatorSettings(Settings):
     card: str = "green"
+    models: dict[str, str] = Field(default_factory=dict)
+    """The model behind a table, where it is not to be the usual one of the table's driver."""
     address: str | None = None
     """Where `rig sim` serves its world. Without it, the simulator runs inside this process."""
 
@@ -37,6 +41,7 @@ class SimulatorSettings(Settings):
 class Heading(Settings):
     version: Literal[1]
     simulated: bool = False
+    overdue_calibration: Literal["warning", "error"] = "warning"
     simulator: SimulatorSettings = SimulatorSettings()
 
 
@@ -72,10 +77,14 @@ class BenchFile:
             heading = _validate(Heading, {k: v for k, v in document.items() if k not in names})
             if "simulator" in document and not heading.simulated:
                 raise InputError("simulator: add simulated = true, or remove this table")
-            tables = {name: _table(name, document[name], heading.simulated) for name in names}
+            folder = Path(origin).parent if Path(origin).is_file() else Path()
+            tables = {n: _table(n, document[n], heading.simulated, folder) for n in names}
             if not tables:
                 raise InputError("it names no instrument; add a table such as [supply]")
+            with _prefixed("simulator.models."):
+                _refuse_unknown(heading.simulator.models, list(tables))
             _refuse_shared_channels(tables)
+            _refuse_excess_volts(tables)
         return cls(origin, document, heading, tables)
 
 
@@ -87,7 +96,7 @@ def _prefixed(prefix: str) -> Iterator[None]:
         raise InputError(f"{prefix}{error}") from None
 
 
-def _table(name: str, keys: Mapping[str, Any], simulated: bool) -> Table:
+def _table(name: str, keys: Mapping[str, Any], simulated: bool, folder: Path) -> Table:
     if name not in STANDARD_ROLES and "role" not in keys:
         hint = suggest(name, [*STANDARD_ROLES, "simulator"])
         raise InputError(f'{name}: not a standard table, so it needs role = "..."; or {hint}')
@@ -95,7 +104,7 @@ def _table(name: str, keys: Mapping[str, Any], simulated: bool) -> Table:
         raise InputError(f"{name}: a table's name is a fixture's, so use a-z, 0-9 and _")
     with _prefixed(f"{name}."):
         role = STANDARD_ROLES.get(name) or keys["role"]
-        driver = _driver(name, role, keys)
+        driver = _driver(name, role, keys, folder)
         rules_model = RULES.get(role, Rules)
         _refuse_unknown(keys, [*rules_model.model_fields, *driver.Settings.model_fields])
         rules = _validate(rules_model, _those_of(rules_model, keys))
@@ -107,18 +116,21 @@ def _table(name: str, keys: Mapping[str, Any], simulated: bool) -> Table:
     return table
 
 
-def _driver(name: str, role: object, keys: Mapping[str, Any]) -> Any:
+def _driver(name: str, role: object, keys: Mapping[str, Any], folder: Path) -> Any:
     if keys.get("role", role) != role:
         raise InputError(f"role: a table of this name is always a {role}; rename it")
+    wanted = str(keys.get("driver", ""))
+    if ":" in wanted and isinstance(role, str):
+        return load_driver(wanted, role, folder)
     if not isinstance(role, str) or role not in DRIVERS:
-        raise InputError(f"role: no driver fills {role!r}; {suggest(str(role), DRIVERS)}")
+        own = 'a role of your own needs driver = "module:Class"'
+        raise InputError(f"role: no driver fills {role!r} ({own}); {suggest(str(role), DRIVERS)}")
     if "driver" not in keys:
         raise InputError(f"driver: missing; {suggest('', DRIVERS[role])}")
-    wanted = str(keys["driver"]).lower()
-    if wanted not in DRIVERS[role]:
+    if wanted.lower() not in DRIVERS[role]:
         hint = suggest(wanted, DRIVERS[role])
-        raise InputError(f"driver: there is no {wanted!r} for the role {role}; {hint}")
-    driver = resolve_name(DRIVERS[role][wanted])
+        raise InputError(f"driver: there is no {wanted.lower()!r} for the role {role}; {hint}")
+    driver = resolve_name(DRIVERS[role][wanted.lower()])
     if name in CHANNEL_FORMS and getattr(driver, "only_for", name) != name:
         raise InputError(f'driver: {wanted} is too slow for all but {driver.only_for}; use "gpiod"')
     return driver
@@ -144,6 +156,22 @@ def _refuse_shared_channels(tables: Mapping[str, Table]) -> None:
                 other = users.setdefault((table.link_name, channel), table.name)
                 if other != table.name:
                     raise InputError(f"{table.name}: channel {channel} is already that of {other}")
+        # A driven line can be shared with nothing, not even an input.
+        for line in table.channels.values() if isinstance(table.settings, GpioLines) else ():
+            other = users.setdefault(("gpio", line), table.name)
+            driven = any(isinstance(t.settings, PinSettings) for t in (table, tables[other]))
+            if other != table.name and driven:
+                raise InputError(f"{table.name}: GPIO line {line} is already that of {other}")
+
+
+def _refuse_excess_volts(tables: Mapping[str, Table]) -> None:
+    if {"die", "supply"} <= tables.keys():
+        most = getattr(tables["die"].driver, "most_volts", math.inf)
+        if tables["supply"].rules.envelope.volts > most:
+            raise InputError(
+                f"supply.envelope: over {most:g} V the card would feed the GPIO lines of "
+                f"{tables['die'].rules.driver}; write volts = {most:g}"
+            )
 
 
 def _those_of(model: type[BaseModel], keys: Mapping[str, Any]) -> dict[str, Any]:
@@ -169,6 +197,8 @@ def _validate(model: type[Model], keys: Mapping[str, Any]) -> Model:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
         example = f"; write {EXAMPLES[key]}" if key in EXAMPLES else ""
+        if first["type"] == "extra_forbidden":
+            raise InputError(f"{key}: unknown key; remove it") from None
         if first["type"] == "missing":
             raise InputError(f"{key}: missing{example}") from None
         cause = first["msg"].removeprefix("Value error, ").removeprefix("Input ")

@@ -13,6 +13,7 @@ from drivers.connections import Connections
 from drivers.errors import BenchError, InputError
 from drivers.links.port import Port
 from drivers.settings import LibrarySettings, LinkSettings
+from rig.bench.calibration import certify
 from rig.bench.file import BenchFile
 from rig.bench.tables import Table
 
@@ -52,7 +53,9 @@ class Host:
         self.clock: Clock = SystemClock()
 
     def open_driver(self, table: Table, connections: Connections) -> Any:
-        return table.driver(table.settings, connections)
+        driver = table.driver(table.settings, connections)
+        certify(table, driver)
+        return driver
 
     def open_port(self, name: str, settings: LinkSettings) -> Port:
         if isinstance(settings, LibrarySettings):

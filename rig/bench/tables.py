@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from drivers.settings import Settings
 
@@ -22,8 +22,33 @@ class Envelope(Settings):
     amps: PositiveFloat
 
 
+class Certified(Settings):
+    """±(percent of the value + offset), from a calibration certificate, in volts or amps."""
+
+    percent: NonNegativeFloat
+    offset: PositiveFloat
+    step: PositiveFloat | None = None
+
+
+class CertifiedRange(Certified):
+    full_scale: PositiveFloat
+    unit: Literal["A", "V"]
+
+
+class SupplyAccuracy(Settings):
+    set_volts: Certified | None = None
+    set_amps: Certified | None = None
+    read_volts: Certified | None = None
+    read_amps: Certified | None = None
+
+
 class SupplyRules(Rules):
     envelope: Envelope
+    accuracy: SupplyAccuracy = SupplyAccuracy()
+
+
+class MeterRules(Rules):
+    accuracy: list[CertifiedRange] = Field(default_factory=list)
 
 
 class DieRules(Rules):
@@ -31,7 +56,7 @@ class DieRules(Rules):
     """Above it, a pair of LEDs overloads a pin."""
 
 
-RULES: dict[str, type[Rules]] = {"supply": SupplyRules, "die": DieRules}
+RULES: dict[str, type[Rules]] = {"supply": SupplyRules, "meter": MeterRules, "die": DieRules}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,41 @@
+"""Loads a user's own driver, which a bench file names as `module:Class`."""
+
+import sys
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from drivers import roles
+from drivers.errors import InputError
+from drivers.settings import Settings
+
+PROTOCOLS = {
+    "supply": roles.Supply,
+    "meter": roles.Meter,
+    "relays": roles.Relays,
+    "capture": roles.Capture,
+}
+
+
+def load_driver(name: str, role: str, folder: Path) -> Any:
+    """The module is installed, or lies in `folder`, where the guardian finds it too."""
+    if str(folder.absolute()) not in sys.path:
+        sys.path.append(str(folder.absolute()))  # last, so that it hides no installed package
+    try:
+        driver = resolve_name(name)
+    except Exception as error:  # importing runs the user's code, which may raise anything
+        raise InputError(
+            f"driver: cannot load {name} ({type(error).__name__}: {error}); "
+            "write module:Class, with the module installed or beside the bench file"
+        ) from None
+    settings = getattr(driver, "Settings", None)
+    if not (isinstance(settings, type) and issubclass(settings, Settings)):
+        raise InputError(f"driver: {name} needs a `Settings` class, derived from rig.driver_kit's")
+    if lacking := [method for method in _methods(role) if not hasattr(driver, method)]:
+        raise InputError(f"driver: to fill the role {role}, {name} needs {', '.join(lacking)}")
+    return driver
+
+
+def _methods(role: str) -> list[str]:
+    members = vars(PROTOCOLS[role]) if role in PROTOCOLS else {}
+    return [name for name, member in members.items() if callable(member) and name[0] != "_"]
