@@ -1,0 +1,86 @@
+"""Turns a shot into the picture that the camera would send. Every optical figure is assumed."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+from random import Random
+from typing import cast
+
+import cv2
+import numpy as np
+
+from drivers.cameras.role import Image
+from rig.sim.dice_o_matic.buckets import Cube
+from rig.sim.dice_o_matic.camera import Shot
+from rig.sim.dice_o_matic.render_die import draw_die, pose_of
+
+WIDTH, HEIGHT = 1280, 720
+PIXELS_PER_MM = WIDTH / 152.4  # the picture spans the 6 in tube
+PITCH = 95.25 * math.cos(math.radians(45)) * PIXELS_PER_MM
+DIE, BUCKET = 19 * PIXELS_PER_MM, 127 * PIXELS_PER_MM
+TUBE, ALUMINIUM = 22, (84, 80, 78)
+FOCUS_PIXELS = 0.9
+NOISE_LEVELS = 4.0
+
+
+def render(shot: Shot) -> Image:
+    luck = Random(shot.seed)
+    canvas = np.full((HEIGHT, WIDTH, 3), TUBE, np.uint8)
+    for offset, cubes in shot.rows:
+        _draw_bucket(canvas, HEIGHT / 2 - offset * PITCH, cubes, shot.wear, luck)
+    blurred = cv2.sepFilter2D(canvas, -1, _blur(0), _blur(shot.smear * PITCH))
+    lit = cv2.multiply(blurred, _window(_lighting(), luck), scale=shot.light / 255)
+    return cast(Image, cv2.add(lit, _window(_noise(), luck), dtype=cv2.CV_8U))
+
+
+def _draw_bucket(
+    canvas: Image, y: float, cubes: Sequence[Cube], wear: Sequence[float], luck: Random
+) -> None:
+    left = (WIDTH - BUCKET) / 2
+    corners = (round(left), round(y + 0.1 * DIE)), (round(left + BUCKET), round(y + 0.75 * DIE))
+    cv2.rectangle(canvas, *corners, ALUMINIUM, cv2.FILLED)
+    poses = [pose_of(cube, luck) * DIE * luck.uniform(0.99, 1.01) for cube in cubes]
+    widths = [
+        float(np.abs(pose[0]).sum()) if c.cocked else DIE
+        for c, pose in zip(cubes, poses, strict=True)
+    ]
+    for cube, pose, x in zip(cubes, poses, _spread_out(widths, luck), strict=True):
+        centre = np.array([left + x, y + luck.gauss(0, 0.15 * PIXELS_PER_MM)])
+        draw_die(canvas, cube.value, pose, centre, wear, luck)
+
+
+def _spread_out(widths: list[float], luck: Random) -> list[float]:
+    """The dice's centres along the bucket. About half of them touch their neighbour."""
+    gaps = [luck.random() * luck.randrange(2) for _ in widths]
+    scale = (BUCKET - sum(widths)) / (sum(gaps) + luck.uniform(0.01, 1))
+    ends = accumulate(width + max(0, gap * scale) for width, gap in zip(widths, gaps, strict=True))
+    return [end - width / 2 for end, width in zip(ends, widths, strict=True)]
+
+
+def _blur(travel: float) -> cv2.typing.MatLike:
+    """The lens's blur, dragged over the pixels that the scene travels during the exposure."""
+    reach = math.ceil(travel / 2 + 2 * FOCUS_PIXELS)
+    distances = np.arange(-reach, reach + 1)[:, None] - np.linspace(-0.5, 0.5, 41) * travel
+    kernel = np.exp(-((distances / FOCUS_PIXELS) ** 2) / 2).sum(axis=1)
+    return np.asarray(kernel / kernel.sum(), dtype=np.float32)
+
+
+def _window(field: cv2.typing.MatLike, luck: Random) -> cv2.typing.MatLike:
+    """Part of a field that is made once: making it afresh would cost more than all the rest."""
+    top, left = luck.randrange(field.shape[0] - HEIGHT), luck.randrange(field.shape[1] - WIDTH)
+    return field[top : top + HEIGHT, left : left + WIDTH]
+
+
+@cache
+def _lighting() -> Image:
+    """The ring's spot, which leaves the ends of a row up to 30 % darker than its middle."""
+    y, x = np.ogrid[-440:440, -740:740]
+    spot = (255 / (1 + (x**2 + y**2) / 1450**2) ** 2)[..., None] * (1.0, 0.99, 0.96)
+    return cast(Image, spot.astype(np.uint8))
+
+
+@cache
+def _noise() -> cv2.typing.MatLike:
+    normal = np.random.default_rng(0).standard_normal((HEIGHT + 200, WIDTH + 200, 3), np.float32)
+    return np.asarray(np.rint(normal * NOISE_LEVELS), dtype=np.int8)
