@@ -13,7 +13,7 @@ from reports.errors import ReportError, reading, unwritable, writing
 
 ENCODING = "utf-8-sig"  # without the byte order mark, Excel shows µ as Âµ
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
-_NEEDS_QUOTES = re.compile(r'[,;"]')  # LibreOffice also splits at semicolons unless told not to
+_NEEDS_QUOTES = re.compile(r'[,;"]|^ ')  # LibreOffice also splits at semicolons unless told not to
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -81,12 +81,15 @@ class Journal:
 
 def read_cells(path: Path, columns: Sequence[str], *, finished: bool = True) -> Iterator[list[str]]:
     """These columns of each row. An unfinished run's torn last line is left out."""
-    with reading(path), path.open("rb") as file:
-        lines = (line.decode(ENCODING) for line in file if finished or line.endswith(b"\n"))
-        if (header := next(lines, None)) is None and not finished:
+    with reading(path), path.open(encoding=ENCODING, errors="surrogateescape") as file:
+        # A line may be torn inside a character, so only the lines that are kept must be UTF-8.
+        lines = (line for line in file if (finished or line.endswith("\n")) and line.encode())
+        if not (header := next(lines, "")) and not finished:
             return
+        rows = csv.reader(
+            chain([header], lines), delimiter=separator(header), skipinitialspace=True
+        )
         try:
-            rows = csv.reader(chain([header or ""], lines), delimiter=separator(header or ""))
             yield from _picked(path, rows, columns)
         except csv.Error as error:
             raise ReportError(f"{path} is damaged: {error}") from error

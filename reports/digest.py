@@ -100,13 +100,15 @@ class Digest:
     @property
     def notices(self) -> list[str]:
         """What qualifies the verdict without changing it."""
-        record = self.record
-        remarks = [f"{remark.plan}: {remark.text}" for remark in record.remarks]
-        skipped = [
-            f"{plan} was skipped: add {', '.join(f'[{role}]' for role in roles)} to the bench"
-            for plan, roles in record.skipped.items()
-        ]
-        return remarks + skipped + self._other_skips() + record.overdue
+        remarks = [f"{remark.plan}: {remark.text}" for remark in self.record.remarks]
+        return remarks + self._missing_roles() + self._other_skips() + self.record.overdue
+
+    def _missing_roles(self) -> list[str]:
+        wants = ", ".join(
+            f"{plan} needs {' '.join(f'[{role}]' for role in roles)}"
+            for plan, roles in self.record.skipped.items()
+        )
+        return [f"Skipped, for want of tables in the bench file: {wants}"] if wants else []
 
     def _other_skips(self) -> list[str]:
         skips = Counter(

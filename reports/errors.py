@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
+MOST_MEGABYTES = 10
+
 
 class ReportError(Exception):
     """One line that names the cause and the way out."""
@@ -41,3 +43,11 @@ def reading(path: Path) -> Iterator[None]:
         raise ReportError(f"cannot read {path}: {error.strerror or error}") from error
     except UnicodeError as error:
         raise ReportError(f"{path} is not UTF-8 text; save it again as UTF-8") from error
+
+
+def read_typed_file(path: Path) -> str:
+    """The text of a file that a person wrote, which is never large."""
+    with reading(path):
+        if path.stat().st_size > MOST_MEGABYTES * 1e6:
+            raise ReportError(f"{path} is larger than {MOST_MEGABYTES} MB; is it the right file?")
+        return path.read_text(encoding="utf-8-sig")

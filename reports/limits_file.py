@@ -11,7 +11,7 @@ from typing import Any
 
 from reports import units
 from reports.conditions import comparable
-from reports.errors import ReportError, nearest, reading
+from reports.errors import ReportError, nearest, read_typed_file
 from reports.verdicts import is_number
 
 VERSION = 1
@@ -56,10 +56,8 @@ class PlanLimits:
 
 
 def read(path: Path) -> dict[str, PlanLimits]:
-    with reading(path):
-        text = path.read_text(encoding="utf-8-sig")
     try:
-        return parse(tomllib.loads(text), str(path))
+        return parse(tomllib.loads(read_typed_file(path)), str(path))
     except tomllib.TOMLDecodeError as error:
         hint = 'units and conditions need quotes, as in high = "1.5 uA" and [plan.name."vcc=2"]'
         raise ReportError(f"{path}: {error}; {hint}") from error

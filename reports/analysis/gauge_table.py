@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from reports import units
-from reports.csv_files import ENCODING, separator
-from reports.errors import ReportError, reading
+from reports.csv_files import separator
+from reports.errors import ReportError, read_typed_file
 
 HEADINGS = {
     **{"part": "part", "serial": "part"},
@@ -21,8 +21,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 
 def read_gauge_table(file: Path) -> tuple[pd.DataFrame, str]:
     """The columns part, operator and value, and the values' unit if they have one."""
-    with reading(file):
-        lines = file.read_text(encoding=ENCODING).splitlines()
+    lines = read_typed_file(file).splitlines()
     start, delimiter = _find_header(file, lines)
     try:
         table = pd.DataFrame(_entries(lines, start, delimiter))

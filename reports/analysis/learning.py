@@ -38,6 +38,7 @@ class Learned:
     most: float
     low: float
     high: float
+    simple: bool
     remarks: list[str]
 
 
@@ -157,7 +158,9 @@ def _learn(key: Any, sample: pd.DataFrame, coverage: float, limits: Limits) -> L
     else:
         low, high = bottom, top
     least, most = sample["value"].min(), sample["value"].max()
-    learned = Learned(plan, name, conditions, unit, len(sample), least, most, low, high, [])
+    learned = Learned(
+        plan, name, conditions, unit, len(sample), least, most, low, high, old.simple, []
+    )
     return _within(old, learned, *((least, most) if old.simple else (bottom, top)))
 
 
@@ -174,7 +177,8 @@ def _within(old: Limit, learned: Learned, bottom: float, top: float) -> Learned:
             remarks.append(f"CHECK: {end} was {shown}, which not all of these boards met.")
         elif tighter:
             ends[end] = was
-            remarks.append(f"The old {end} limit is kept.")
+    if ends:
+        remarks.append(f"Kept from the old limits: {' and '.join(ends)}.")
     return replace(learned, **ends, remarks=remarks)
 
 
@@ -197,6 +201,8 @@ def _table(limit: Learned) -> str:
         {"equal": limit.low} if limit.low == limit.high else {"low": limit.low, "high": limit.high}
     )
     table: dict[str, Any] = {key: _written(end, limit.unit) for key, end in ends.items()}
+    if limit.simple:
+        table["acceptance"] = "simple"
     if limit.conditions:
         table = {limits_file.spell_where(_where(limit.conditions)): table}
     seen = dict.fromkeys(units.engineering(end, limit.unit, 5) for end in (limit.least, limit.most))

@@ -78,6 +78,8 @@ class Characteristic:
 def _index(index: Index | None) -> str:
     if index is None:
         return "-"
+    if index.low > 100:
+        return "> 100"
     places = 2 if abs(index.value) < 10 else 0
     return f"{index.value:.{places}f} ({index.low:.{places}f}–{index.high:.{places}f})"
 

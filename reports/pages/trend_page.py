@@ -18,9 +18,12 @@ def trend_page(trend: Trend) -> str:
 
 
 def _charts(population: Population, subgroup: int) -> list[Plot]:
-    """Those that drift, and then the least capable."""
-    chosen = sorted(population.characteristics, key=lambda each: not each.drifting)[:MOST_CHARTS]
-    return [_chart(each, subgroup, population.source == "simulated") for each in chosen]
+    """Those that drift, and then the least capable: of each quantity, its worst point."""
+    worst: dict[tuple[str, str], Characteristic] = {}
+    for each in sorted(population.characteristics, key=lambda each: not each.drifting):
+        worst.setdefault((each.plan, each.name), each)
+    simulated = population.source == "simulated"
+    return [_chart(each, subgroup, simulated) for each in list(worst.values())[:MOST_CHARTS]]
 
 
 def _chart(found: Characteristic, subgroup: int, simulated: bool) -> Plot:

@@ -54,12 +54,20 @@ def test_a_folder_without_runs_is_refused():
         load_runs("nowhere")
 
 
-def test_a_file_saved_with_semicolons_and_decimal_commas(board):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", "\n  \n"])
+def test_a_file_saved_with_semicolons_and_decimal_commas(board, line_end):
     path = board("007") / "measurements.csv"
     before = load_runs("runs")
-    text = pd.read_csv(path).to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
-    path.write_bytes((text + ";" * 13).encode())
+    text = pd.read_csv(path).to_csv(sep=";", decimal=",", index=False, lineterminator="\n")
+    path.write_bytes((text.replace("\n", line_end) + ";" * 13).encode())
     pd.testing.assert_frame_equal(load_runs("runs"), before)
+
+
+def test_a_file_that_is_not_utf8_is_refused(board):
+    path = board("µ") / "measurements.csv"
+    path.write_bytes(path.read_text("utf-8-sig").encode("cp1252"))
+    with pytest.raises(ReportError, match="save it again as UTF-8"):
+        load_runs("runs")
 
 
 @pytest.mark.parametrize("separator", [",", ";"], ids=["commas", "semicolons"])

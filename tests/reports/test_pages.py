@@ -100,4 +100,4 @@ def test_hostile_text_stays_text(open_run, reading, show):
         page = show(path)
         assert HOSTILE in page.inner_text("body")
         assert page.title() != "hit"
-        assert len(drawings(page)) == 2
+        assert any("&lt;script&gt;" in drawing for drawing in drawings(page))

@@ -81,7 +81,14 @@ def test_the_summary_tells_all_that_qualifies_a_verdict(open_run, reading):
     assert run.end_test(Verdict.PASS, 0.1, "") is Verdict.INCONCLUSIVE
     run.remark("glow", "LED 4 or 6 is open")
     run.close(skipped={"jitter": ["relays"]})
-    for text in ("add a meter", "LED 4", "add [relays]", "due on 2020", "SIMULATED", "runs"):
+    for text in (
+        "add a meter",
+        "LED 4",
+        "jitter needs [relays]",
+        "due on 2020",
+        "SIMULATED",
+        "runs",
+    ):
         assert told(run.folder).count(text) >= 1
     assert told(run.folder).count("INCONCLUSIVE glow") == 1
 
