@@ -15,4 +15,29 @@ FAULTS = [
         setting(Conveyor, bounce_chance=0.3),
     ),
     Fault("sync_dropout", "The gate misses one pulse in 17", setting(Conveyor, drop_every=17)),
+    Fault(
+        "disc_eccentric",
+        "The disc sits off its shaft by 4 % of its radius",
+        setting(Conveyor, eccentricity=0.04),
+    ),
+    Fault(
+        "motor_hunting",
+        "The motor's speed swings by 3 %, every 2.5 s",
+        setting(Conveyor, hunting=0.03),
+    ),
+    Fault(
+        "chain_stiff_link",
+        "Once a lap, a stiff link takes 15 % off the speed",
+        setting(Conveyor, stiff_link=0.15),
+    ),
+    Fault(
+        "clutch_slipping",
+        "The coupling slips, and loses a quarter of the speed",
+        setting(Conveyor, slip=0.25),
+    ),
+    Fault(
+        "conveyor_jam",
+        "A die wedges the chain, 30 buckets after each start",
+        setting(Conveyor, jams_after=30),
+    ),
 ]
