@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: plans test lint benchmarks firmware
+.PHONY: plans test test-kernel lint benchmarks firmware
 
 plans: .venv/installed
 	$(BIN)/pytest test_plans $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv-peers/installed
 	$(BIN)/pytest tests -n auto $(ARGS)
+
+test-kernel: .venv/installed-dev
+	tests/kernel/run
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -31,7 +34,7 @@ firmware:
 	touch $@
 
 # The peers stay out of our environment, where their pytest plugins would load.
-.venv-peers/installed:
+.venv-peers/installed: Makefile
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install --quiet openhtf==1.6.3 PyMeasure==0.16.0 pyvisa-py==0.8.1
+	.venv-peers/bin/pip install --quiet openhtf==1.6.3 PyMeasure==0.16.0 pyvisa-py==0.8.1 pymodbus==3.8.6
 	touch $@

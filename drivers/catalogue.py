@@ -10,9 +10,13 @@ DRIVERS = {
     "meter": meters.DRIVERS,
     "relays": relays.DRIVERS,
     "capture": captures.DRIVERS,
-    "die": {"led_die": "drivers.led_die:LedDie"},
+    "die": {"led_die": "drivers.led_die:LedDie", "bare_card": "drivers.bare_card:BareCard"},
+    "mesh": {"file": "drivers.data_file:DataFile"},
+    "rolls": {"file": "drivers.data_file:DataFile", "by_hand": "drivers.by_hand:ByHand"},
+    "puzzle": {"by_hand": "drivers.by_hand:ByHand"},
+    "caliper": {"by_hand": "drivers.by_hand:Caliper"},
 }
 """By role, and then by name."""
 
-EXTRAS = {"gpiod": "pi", "RPi.GPIO": "rpi-gpio"}
+EXTRAS = {"gpiod": "pi", "RPi.GPIO": "rpi-gpio", "hid": "hid", "cv2": "vision"}
 """The extra of this package that installs each hardware library."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Self
 
 from quantiphy import Quantity
@@ -50,12 +51,17 @@ class Reading:
         return replace(self, value=0.0, uncertainty=self.uncertainty + abs(self.value))
 
     def __str__(self) -> str:
+        """Both numbers with one prefix, to the uncertainty's second digit."""
         if not self.uncertainty:
             return engineering(self.value, self.unit, digits=7)
-        finer = abs(self.value) / self.uncertainty
-        digits = 2 + math.floor(math.log10(finer)) if 1 < finer < math.inf else 2
-        value = engineering(self.value, self.unit, digits)
-        return f"{value} ± {engineering(self.uncertainty, self.unit, digits=2)}"
+        largest = max(abs(self.value), self.uncertainty)
+        if not (self.unit and 1e-15 < self.uncertainty <= largest < 1e12):
+            return " ± ".join(engineering(x, self.unit) for x in (self.value, self.uncertainty))
+        power = 3 * math.floor(math.log10(largest) / 3)
+        unit = engineering(10.0**power, self.unit).split()[1]
+        value, spread = self.value / 10**power, float(f"{self.uncertainty / 10**power:.2g}")
+        decimals = max(0, -int(Decimal(str(spread)).normalize().as_tuple().exponent))
+        return f"{value:.{decimals}f} {unit} ± {spread:.{decimals}f} {unit}"
 
 
 def engineering(value: float, unit: str, digits: int = 4) -> str:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from reports.errors import ReportError
     from reports.loading import load_runs
     from reports.run import Run
-    from rig import signals, sim
+    from rig import driver_kit, signals, sim
     from rig.bench.bench import Bench
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "ReportError",
     "RigError",
     "Run",
+    "driver_kit",
     "load_runs",
     "signals",
     "sim",
@@ -38,6 +39,7 @@ _HOMES = {
     "ReportError": "reports.errors:ReportError",
     "RigError": "drivers.errors:RigError",
     "Run": "reports.run:Run",
+    "driver_kit": "rig.driver_kit:",
     "load_runs": "reports.loading:load_runs",
     "signals": "rig.signals:",
     "sim": "rig.sim:",

@@ -7,13 +7,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import redirect_stderr, redirect_stdout
+import time
+import tomllib
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
 
 import pytest
+import tomli_w
 from hypothesis import settings
+
+from rig.sim.gpio.header import RemoteHeader
 
 ROOT = Path(__file__).parents[1]
 
@@ -67,7 +72,7 @@ class Result:
     def record(self):
         return json.loads((self.folder / "run.json").read_text(encoding="utf-8"))
 
-    def table(self, name, **wanted):
+    def table(self, name, /, **wanted):
         with (self.folder / name).open(encoding="utf-8-sig", newline="") as file:
             return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
 
@@ -114,3 +119,62 @@ def rig_command():
         return subprocess.run(command, capture_output=True, encoding="utf-8", **keywords)
 
     return run
+
+
+@pytest.fixture
+def bench_file(tmp_path):
+    """Writes the simulator's bench file with only these tables, and with these keys changed."""
+
+    def write(*tables, **changes):
+        default = tomllib.loads((ROOT / "rig/sim/bench.toml").read_text())
+        document = {key: default[key] for key in ("version", "simulated", *tables)}
+        for key, value in changes.items():
+            document[key] = document.get(key, {}) | value if isinstance(value, dict) else value
+        path = Path(tempfile.mkdtemp(dir=tmp_path), "bench.toml")
+        path.write_text(tomli_w.dumps(document))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def wait_until():
+    """Polls until a condition holds. Its patience is for a busy machine, and is no time limit."""
+
+    def wait(condition, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.01)
+
+    return wait
+
+
+@dataclass
+class Served:
+    file: Path
+    process: subprocess.Popen
+    header: RemoteHeader
+
+    def switched_on(self):
+        """Asked of the world itself, past every driver."""
+        truth = self.header.truth()
+        return {name for name in ("supply", "motor", "lights") if truth.get(name)}
+
+
+@pytest.fixture
+def serve(tmp_path, wait_until):
+    """Starts `rig sim` with these options, and ends it after the test."""
+    with ExitStack() as running:
+
+        def start(*options):
+            file = Path(tempfile.mkdtemp(dir=tmp_path), "served.toml")
+            command = [sys.executable, "-m", "rig", "sim", "--write-bench", file, *options]
+            process = running.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+            running.callback(process.terminate)
+            wait_until(lambda: file.exists() or process.poll() is not None)
+            header = RemoteHeader(tomllib.loads(file.read_text())["simulator"]["address"])
+            running.callback(header.close)
+            return Served(file, process, header)
+
+        yield start

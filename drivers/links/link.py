@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from drivers.clock import Clock, Deadline
-from drivers.errors import BenchError
+from drivers.errors import BenchError, InputError
 from drivers.links.port import Port
 from drivers.links.wire_log import Event, WireLog
 
@@ -33,7 +33,7 @@ class Link:
         self._log = log
         self._port: Port | None = None
         self._unread = bytearray()
-        self._lost = False
+        self._lost = self._retired = False
 
     def exchange(
         self,
@@ -64,7 +64,14 @@ class Link:
         self.in_step, self._lost = True, False
         return result
 
+    def retire(self) -> None:
+        """Close for good. Whoever kept a driver must not switch on a bench that nobody guards."""
+        self._retired = True
+        self.close()
+
     def open(self) -> Port:
+        if self._retired:
+            raise InputError(f"{self.name}: its bench is closed; open the bench again")
         if self._port is None:
             with self._closing_on_failure():
                 self._port = self._open_port()

@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 from pydantic_core import to_jsonable_python
 
 from drivers.errors import BenchError, InputError
-from rig.bench import interrupts
+from rig.bench import calibration, interrupts
 from rig.bench.choice import choose_file
 from rig.bench.file import BenchFile
 from rig.bench.guardian import Guardian
@@ -21,6 +21,7 @@ from rig.bench.guards.supply import Supply
 from rig.bench.host import Host, host_for
 from rig.bench.instruments import Instruments
 from rig.bench.locks import Locks
+from rig.bench.replay import ReplayHost
 from rig.bench.safety import Outcome, unsafe, warning
 
 SOURCES = {
@@ -142,7 +143,8 @@ class Bench:
             atexit.unregister(self.shut_down)
             with self._release:
                 outcomes = self.make_safe(recheck=True)
-                if unsafe(outcomes):
+                # In a replay nothing can be on, and a warning would only cry wolf.
+                if unsafe(outcomes) and not isinstance(self._host, ReplayHost):
                     with suppress(OSError):  # after a hang-up there is no terminal
                         print(warning(unsafe(outcomes)), file=sys.stderr, flush=True)
         return outcomes
@@ -164,7 +166,8 @@ class Bench:
     def problems(self) -> list[str]:
         """Reasons to distrust a run on this bench."""
         unconfirmed = map(str, unsafe(self._outcomes()))
-        return [*self._host.problems(), *unconfirmed, *self._instruments.problems()]
+        overdue = calibration.errors(self._file)
+        return [*self._host.problems(), *unconfirmed, *self._instruments.problems(), *overdue]
 
     def _outcomes(self) -> list[Outcome]:
         return [o for name in self._file.tables for o in self._safe_state.get(name, [])]

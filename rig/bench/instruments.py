@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from drivers.links.link import Link
 from drivers.links.wire_log import WireLog
 from drivers.recordings import write_vcd
 from drivers.settings import LinkSettings
+from rig.bench import calibration
 from rig.bench.file import BenchFile
 from rig.bench.guards.capture import Capture
 from rig.bench.guards.die import Die
@@ -76,7 +76,7 @@ class Instruments:
             with suppress(Exception):
                 getattr(driver, "close", lambda: None)()
         for link in self._links.values():
-            link.close()
+            link.retire()
         self._log.close()
 
     def _guard(self, table: Table, driver: Any) -> Any:
@@ -126,10 +126,9 @@ class Instruments:
         return path
 
     def _describe(self, table: Table) -> dict[str, Any]:
-        due, driver = table.rules.calibration_due, self._drivers.get(table.name)
+        driver = self._drivers.get(table.name)
         return {
             "driver": table.rules.driver,
             "identity": getattr(driver, "identity", None),
-            "calibration_due": due and due.isoformat(),
-            "calibration_overdue": bool(due and due < date.today()),
+            **calibration.describe(table, driver),
         }

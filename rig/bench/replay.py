@@ -14,6 +14,7 @@ from drivers.recordings import read_recording
 from drivers.settings import LinkSettings
 from reports.run_record import RunRecord
 from rig.bench.file import BenchFile
+from rig.bench.guards.capture import log_name
 from rig.bench.host import Host
 from rig.bench.instruments import CAPTURES, WIRE_LOG
 from rig.bench.tables import Table
@@ -52,6 +53,9 @@ class Script:
             else f"the replay first differs after the last line of {name} in {self._path}; {now}"
         )
         raise BenchError(self._difference)
+
+    def leave_out(self, name: str) -> None:
+        self._entries.pop(name, None)
 
     def problems(self) -> list[str]:
         if self._difference:
@@ -101,7 +105,7 @@ class ReplayedCapture:
         self._name, self._script, self._folder = name, script, folder
 
     def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
-        entry = self._script.next(self._name, Event.CAPTURED)
+        entry = self._script.next(log_name(self._name), Event.CAPTURED)
         text = entry.data.decode(errors="replace")
         if entry.event is Event.FAILED:
             raise BenchError(text)
@@ -128,6 +132,7 @@ class ReplayHost(Host):
     def open_driver(self, table: Table, connections: Connections) -> Any:
         if table.role != "capture":
             return super().open_driver(table, connections)
+        self._script.leave_out(table.name)
         identity = self.original.instruments.get(table.name, {}).get("identity")
         return ReplayedCapture(table.name, identity, self._script, self._folder)
 

@@ -83,4 +83,6 @@ def unsafe(outcomes: Iterable[Outcome]) -> list[Outcome]:
 
 def warning(outcomes: Iterable[Outcome]) -> str:
     lines = [f"!!! {outcome}" for outcome in outcomes]
-    return "\n".join(["!!! THE BENCH IS NOT KNOWN TO BE SAFE. Switch these off by hand:", *lines])
+    return "\n".join(
+        ["", "!!! THE BENCH IS NOT KNOWN TO BE SAFE. Switch these off by hand:", *lines]
+    )

@@ -11,6 +11,11 @@ STANDARD_ROLES = {
     "ir_sync": "capture",
     "camera": "camera",
     "pulse_out": "relays",
+    "mesh": "mesh",
+    "rolls": "rolls",
+    "puzzle_die": "puzzle",
+    "caliper": "caliper",
+    "rubiks_clock": "puzzle",
 }
 
 CHANNEL_FORMS: dict[str, list[tuple[str, ...]]] = {

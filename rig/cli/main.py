@@ -1,7 +1,9 @@
 """The `rig` command. Only the module of the subcommand that was asked for is imported."""
 
 import sys
+from io import TextIOWrapper
 from pkgutil import resolve_name
+from typing import cast
 
 import typer
 
@@ -41,6 +43,8 @@ BAD_INPUT_OR_BENCH = 2
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # results hold µ, and may be saved as a limits file
+        cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
     try:
         _application(sys.argv[1:])(prog_name="rig")
     except (RigError, ReportError) as error:

@@ -10,6 +10,11 @@ from drivers.links.wire_log import Event, WireLog
 LONGEST_SECONDS = 24 * 3600
 
 
+def log_name(table: str) -> str:
+    """Captures are logged apart from the exchanges of a scope that fetches them."""
+    return f"{table}.capture"
+
+
 class Capture:
     def __init__(
         self, name: str, driver: roles.Capture, log: WireLog, keep: Callable[[str, Traces], str]
@@ -23,7 +28,7 @@ class Capture:
         try:
             traces = self._driver.capture(seconds, max_silence)
         except BenchError as error:
-            self._log.add(self._name, Event.FAILED, str(error))
+            self._log.add(log_name(self._name), Event.FAILED, str(error))
             raise
-        self._log.add(self._name, Event.CAPTURED, self._keep(self._name, traces))
+        self._log.add(log_name(self._name), Event.CAPTURED, self._keep(self._name, traces))
         return traces

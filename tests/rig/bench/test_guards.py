@@ -1,0 +1,254 @@
+"""The rules that a plan or script cannot get round, seen from the wire and from the world."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from drivers.clock import VirtualClock
+from drivers.links.wire_log import Event, read_wire_log
+from rig import Bench, BenchError, BoardFault, InputError
+from rig.bench.choice import choose_file
+from rig.bench.host import Scenario
+from rig.bench.safety import State
+from rig.devices.led_die.display import Display
+from rig.sim.assembly import Simulation
+from rig.sim.dice_o_matic.conveyor import Conveyor
+from rig.sim.hosts import InProcessHost
+from rig.sim.led_die.board import Board
+
+TABLES = ("supply", "meter", "die", "die_probe", "relays", "ir_sync")
+
+
+class Lab:
+    """A bench together with the truth behind it."""
+
+    def __init__(self, path, *faults, seed=0):
+        file = choose_file(path)
+        self.simulation = Simulation(file, VirtualClock(), Scenario(faults, seed))
+        self.world = self.simulation.world
+        self.bench = Bench(file, InProcessHost(self.simulation))
+        self.bench.log_to(Path())
+
+    def sent(self):
+        entries = read_wire_log(Path("wire.log"))
+        return [entry.data for entry in entries if entry.event is Event.SENT]
+
+    def switched_on(self):
+        self.bench.clock.sleep(0.2)
+        self.world.catch_up()
+        outputs = {name for name, output in self.world.outputs.items() if output.on}
+        return outputs | {name for name in ("motor", "lights") if self.world.nets[name].level}
+
+    def short_an_led(self):
+        board = self.world.part(Board)
+        board.card = board.card.with_led(1, replace(board.card.leds[0], shorted=True))
+
+
+@pytest.fixture
+def open_lab(bench_file):
+    labs = []
+
+    def open_(*faults, file=None, seed=0):
+        labs.append(Lab(file or bench_file(*TABLES), *faults, seed=seed))
+        labs[-1].bench.start()
+        return labs[-1]
+
+    yield open_
+    for each in labs:
+        each.bench.shut_down()
+
+
+@pytest.fixture
+def lab(open_lab):
+    return open_lab()
+
+
+@pytest.mark.parametrize("setpoint", [(3.61,), (-0.1,), (math.nan,), (3.0, 0.101)])
+def test_a_setpoint_past_the_envelope_is_refused_before_a_byte_is_sent(lab, setpoint):
+    before = lab.sent()
+    with pytest.raises(InputError, match="outside its envelope"):
+        lab.bench.supply.apply(*setpoint)
+    assert lab.sent() == before
+
+
+def test_the_current_limit_is_set_before_the_output_goes_on(lab):
+    lab.bench.supply.apply(3.0)
+    assert lab.sent().index(b":SOUR1:CURR 0.100\n") < lab.sent().index(b":OUTP CH1,ON\n")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_apply_returns_a_settled_output_going_up_and_going_down(open_lab, seed):
+    lab = open_lab(seed=seed)
+    for volts in (3.3, 1.8):
+        readback = lab.bench.supply.apply(volts)
+        now = lab.world.outputs["supply"].operating_point().volts
+        lab.switched_on()
+        assert now == pytest.approx(lab.world.outputs["supply"].operating_point().volts, abs=3e-3)
+        assert readback.low <= now <= readback.high
+
+
+def test_a_refused_setpoint_is_an_error_and_leaves_the_output_off(lab):
+    lab.bench.supply.apply(2.0)
+    lab.world.chances["setpoint_refused"] = 1
+    with pytest.raises(BenchError, match="supply refused :SOUR1:VOLT 3"):
+        lab.bench.supply.apply(3.0)
+    assert not lab.switched_on()
+
+
+def test_a_trip_is_never_blamed_on_the_board(lab):
+    def measure():
+        lab.bench.supply.apply(3.0)
+        lab.bench.clock.sleep(1)
+        lab.bench.supply.current()
+
+    lab.world.chances["supply_trips"] = 1
+    with pytest.raises(BenchError, match="switched its output off"):
+        measure()
+
+
+def test_a_board_that_reaches_the_current_limit_fails_and_is_switched_off(lab):
+    lab.short_an_led()
+    with pytest.raises(BoardFault, match="current limit of 100 mA"):
+        lab.bench.supply.apply(3.3)
+    assert not lab.switched_on()
+
+
+def test_an_overload_on_every_range_is_an_error_and_no_number(lab):
+    lab.world.chances["meter_overload"] = 1
+    with pytest.raises(BenchError, match="overloaded"):
+        lab.bench.meter.current()
+
+
+def test_the_meter_keeps_its_burden_down(lab):
+    lab.bench.supply.apply(3.6)
+    assert lab.bench.meter.current().value * lab.bench.meter.resistance.high < 0.025
+    gentle = lab.bench.meter.current()
+    assert lab.bench.meter.current(max_burden=1).uncertainty < gentle.uncertainty * 1.1
+
+
+def test_pins_are_driven_only_with_vcc_on_and_at_most_at_drive_volts(lab):
+    bench = lab.bench
+    with pytest.raises(InputError, match="no Vcc"):
+        bench.die.show(1)
+    bench.supply.apply(3.3)
+    with pytest.raises(InputError, match="up to 3 V"):
+        bench.die.drive("A")
+    bench.supply.apply(3.0)
+    bench.die.drive("A")
+    with pytest.raises(InputError, match="up to 3 V"):
+        bench.supply.apply(3.3)
+    bench.die.release()
+    assert bench.supply.apply(3.3).value == pytest.approx(3.3, abs=0.04)
+
+
+def test_a_supply_on_a_pin_is_never_above_vcc(open_lab, bench_file):
+    pin = {"driver": "rigol_dp800", "channel": 2, "envelope": {"volts": 3.6, "amps": 0.01}}
+    lab = open_lab(file=bench_file("supply", die_input=pin))
+    with pytest.raises(InputError, match="apply Vcc first"):
+        lab.bench["die_input"].apply(1.0)
+    lab.bench.supply.apply(3.0)
+    lab.bench["die_input"].apply(2.5)
+    lab.bench.supply.apply(2.0)
+    assert lab.switched_on() == {"supply"}
+
+
+def test_one_reset_is_measured_again_and_a_second_fails_the_board(lab):
+    display = Display(lab.bench, 3.0)
+    lab.world.chances["board_resets_once"] = 1
+    assert len(display.watch_face(1, 0.25)["e"].rising) in range(49, 52)
+
+    def reset_meanwhile():
+        lab.world.part(Board).controller.boot(lab.world.now_ns)
+        lab.bench.clock.sleep(0.2)
+
+    with pytest.raises(BoardFault, match="keeps resetting at 3 V"):
+        display.while_doing(lambda: lab.bench.die.show(1), reset_meanwhile)
+
+
+def test_a_motor_that_gives_no_pulse_is_switched_off_and_is_not_confirmed(lab):
+    lab.world.part(Conveyor).full_speed = 0
+    with pytest.raises(BoardFault, match="no sync pulse within 2 s"):
+        lab.bench.relays.on("motor")
+    assert not lab.switched_on()
+    assert lab.bench.make_safe()[-3].state is State.COMMANDED
+
+
+def test_the_motor_does_not_run_unwatched(open_lab, bench_file):
+    lab = open_lab(file=bench_file("relays"))
+    with pytest.raises(BenchError, match=r"add \[ir_sync\]"):
+        lab.bench.relays.on("motor")
+    assert b"\xa0\x01\x01\xa2" not in lab.sent()
+
+
+def switch_everything_on(bench):
+    bench.supply.apply(3.0)
+    bench.die.show(6)
+    bench.relays.on("lights")
+    bench.relays.on("motor")
+
+
+def test_the_safe_state_goes_in_order_and_says_what_was_confirmed(lab):
+    switch_everything_on(lab.bench)
+    before = len(lab.sent())
+    states = {outcome.what: outcome.state for outcome in lab.bench.make_safe()}
+    motor, lights, pins, supply = lab.sent()[before : before + 4]
+    assert (motor, lights) == (b"\xa0\x01\x00\xa1", b"\xa0\x02\x00\xa2")
+    assert (pins[1:4], supply) == (b"R00", b":OUTP CH1,OFF\n")
+    confirmed = {what for what, state in states.items() if state is State.CONFIRMED}
+    assert confirmed == {"supply", "relays.motor"}
+    assert not lab.switched_on()
+
+
+def test_only_the_named_channels_are_touched(lab):
+    switch_everything_on(lab.bench)
+    lab.bench.close()
+    assert {frame[1] for frame in lab.sent() if frame[0] == 0xA0} == {1, 2, 3}
+    assert not [line for line in lab.sent() if b"CH2" in line or b"CH3" in line or b"RST" in line]
+
+
+@pytest.mark.parametrize(
+    ("gone", "left_on"), [("relays", {"motor", "lights"}), ("supply", {"supply"})]
+)
+def test_one_failing_step_does_not_stop_the_others(lab, capsys, gone, left_on):
+    switch_everything_on(lab.bench)
+    lab.simulation.jacks[gone].unplugged = True
+    with pytest.raises(BenchError, match=f"{gone}.* MAY STILL BE ON"):
+        lab.bench.close()
+    assert lab.switched_on() == left_on
+    assert "NOT KNOWN TO BE SAFE" in capsys.readouterr().err
+
+
+def test_a_welded_relay_is_found_although_its_board_says_off(open_lab):
+    bench = open_lab("relay_welded").bench
+    bench.relays.on("motor")
+    with pytest.raises(BenchError, match="sync pulses go on"):
+        bench.relays.off("motor")
+    assert bench.relays.is_on("motor") is False
+
+
+def test_a_bench_that_cannot_be_made_safe_does_not_open(open_lab):
+    with pytest.raises(BenchError, match="UART's isolation"):
+        open_lab("uart_backfeed")
+
+
+def test_an_exception_in_a_script_leaves_the_bench_safe_and_closed(lab):
+    def script():
+        with lab.bench as bench:
+            switch_everything_on(bench)
+            raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        script()
+    assert not lab.switched_on()
+    with pytest.raises(InputError, match="closed"):
+        lab.bench.supply.apply(3.0)
+
+
+def test_a_guard_that_was_kept_cannot_switch_on_a_closed_bench(lab):
+    supply = lab.bench.supply
+    lab.bench.close()
+    with pytest.raises(InputError, match="closed"):
+        supply.apply(3.0)
+    assert not lab.switched_on()
