@@ -1,11 +1,8 @@
 """Measures whole processes, and prints each figure beside its target at the end of the run."""
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,17 +39,23 @@ def target(pytestconfig):
     return report
 
 
+# A child's peak memory starts at its parent's, so a small process has to be the parent.
+LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\n", time.perf_counter() - started, usage.ru_maxrss, end="")
+sys.exit(bool(status))
+"""
+
+
 def _cost_of(argv, cwd):
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in argv], cwd=cwd, stdout=output)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-        child.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        stdout = output.read()
-    assert child.returncode == 0, stdout
-    return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), stdout)
+    command = [sys.executable, "-S", "-c", LAUNCHER, *map(str, argv)]
+    result = subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, text=True)
+    assert result.returncode == 0, result.stdout
+    stdout, _, usage = result.stdout.rpartition("\n")
+    seconds, peak = map(float, usage.split())
+    return Cost(seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024), stdout)
 
 
 @pytest.fixture(scope="session")

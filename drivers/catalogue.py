@@ -3,13 +3,14 @@
 A driver is a class with a `Settings` model and `__init__(settings, connections)`.
 """
 
-from drivers import captures, meters, relays, supplies
+from drivers import cameras, captures, meters, relays, supplies
 
 DRIVERS = {
     "supply": supplies.DRIVERS,
     "meter": meters.DRIVERS,
     "relays": relays.DRIVERS,
     "capture": captures.DRIVERS,
+    "camera": cameras.DRIVERS,
     "die": {"led_die": "drivers.led_die:LedDie", "bare_card": "drivers.bare_card:BareCard"},
     "mesh": {"file": "drivers.data_file:DataFile"},
     "rolls": {"file": "drivers.data_file:DataFile", "by_hand": "drivers.by_hand:ByHand"},

@@ -3,6 +3,7 @@
 Debouncing stays off: it would stamp an edge when its timer ends, and hide short pulses.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from drivers.captures.edge_stream import EdgeStream
@@ -33,12 +34,18 @@ class GpiodCapture:
             raise BenchError(f"{self._name}: cannot use its GPIO lines: {error}") from error
         self.identity = f"gpiod {self._gpiod.__version__} on {self._chip}"
 
-    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+    def capture(
+        self,
+        seconds: float,
+        max_silence: float | None = None,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> Traces:
         try:
             with self._request() as request:
                 stream = EdgeStream(
                     self._name, self._levels(request), self._clock, seconds, max_silence
                 )
+                meanwhile()  # its edges wait in the kernel's buffer
                 self._collect(request, stream)
         except OSError as error:
             raise BenchError(f"{self._name}: cannot read its GPIO lines: {error}") from error

@@ -5,6 +5,7 @@ That serves the conveyor's three pulses a second, and cannot resolve the die's 1
 """
 
 from collections import deque
+from collections.abc import Callable
 
 from drivers.captures.edge_stream import EdgeStream
 from drivers.connections import Connections
@@ -30,10 +31,16 @@ class RpiGpioCapture:
         self._seen: deque[tuple[str, int, int]] = deque()
         self.identity = f"RPi.GPIO {self._gpio.VERSION}"
 
-    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+    def capture(
+        self,
+        seconds: float,
+        max_silence: float | None = None,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> Traces:
         try:
             levels = self._watch()
             stream = EdgeStream(self._name, levels, self._clock, seconds, max_silence)
+            meanwhile()
             while remaining := stream.remaining():
                 self._clock.sleep(min(remaining, POLL_SECONDS))
                 while self._seen:

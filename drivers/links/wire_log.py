@@ -21,6 +21,7 @@ class Event(StrEnum):
     SILENCE = "?"
     FAILED = "!"
     CAPTURED = "@"
+    TIMED = "="
     NOTE = "#"
 
 

@@ -2,12 +2,14 @@
 
 import atexit
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self, cast
 
 from pydantic_core import to_jsonable_python
 
+from drivers.cameras.role import Camera
 from drivers.errors import BenchError, InputError
 from rig.bench import calibration, interrupts
 from rig.bench.choice import choose_file
@@ -118,6 +120,22 @@ class Bench:
     def ir_sync(self) -> Capture:
         return cast(Capture, self["ir_sync"])
 
+    @property
+    def camera(self) -> Camera:
+        return cast(Camera, self["camera"])
+
+    def lacks(self, table: str) -> str:
+        """Why a table of the bench file cannot be had in a simulation or a replay, if so."""
+        return self._host.lacks(self._file.tables[table])
+
+    def mark(self, test: str) -> None:
+        """Notes in the wire log that a test begins."""
+        self._instruments.mark(test)
+
+    def timed(self, action: Callable[[], object]) -> tuple[int, int]:
+        """When `action` began and ended, in the clock's nanoseconds. A replay gives the same."""
+        return self._instruments.timed(action)
+
     def make_safe(self, recheck: bool = False) -> list[Outcome]:
         """Switches everything off, and says how far each thing is known to be off."""
         with interrupts.held():
@@ -141,6 +159,7 @@ class Bench:
                 return []
             self._closed = True
             atexit.unregister(self.shut_down)
+            self.mark("closing")
             with self._release:
                 outcomes = self.make_safe(recheck=True)
                 # In a replay nothing can be on, and a warning would only cry wolf.

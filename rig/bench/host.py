@@ -1,7 +1,7 @@
 """Where the drivers' wires end. This one is the real world; the others stand in for it."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,6 +16,9 @@ from drivers.settings import LibrarySettings, LinkSettings
 from rig.bench.calibration import certify
 from rig.bench.file import BenchFile
 from rig.bench.tables import Table
+
+CLOCK = "(clock)"
+"""Stands in the wire log where an instrument's name would."""
 
 SIMULATOR = "rig.sim.hosts:open_host"
 """Found by name, as drivers are: the simulator is built on the bench, not the bench on it."""
@@ -62,6 +65,11 @@ class Host:
             return settings.open_through(self.module, name)
         return settings.open_port()
 
+    def timed(self, action: Callable[[], object]) -> tuple[int, int]:
+        start = self.clock.now_ns()
+        action()
+        return start, self.clock.now_ns()
+
     def module(self, name: str) -> Any:
         try:
             return importlib.import_module(name)
@@ -70,6 +78,13 @@ class Host:
             raise BenchError(f"{name} is not installed; run pip install {extra}") from None
         except RuntimeError as error:  # RPi.GPIO, anywhere but on a Pi
             raise BenchError(f"{name}: {error}") from None
+
+    def lacks(self, table: Table) -> str:
+        """Why it cannot stand in for this instrument. A real one that is missing is an error."""
+        return ""
+
+    def mark(self, test: str) -> None:
+        """Is told that a test begins."""
 
     def describe(self) -> dict[str, Any]:
         """Keys for run.json."""

@@ -10,7 +10,7 @@ from typing import Any
 from drivers.connections import Connections
 from drivers.edges import Traces
 from drivers.links.link import Link
-from drivers.links.wire_log import WireLog
+from drivers.links.wire_log import Event, WireLog
 from drivers.recordings import write_vcd
 from drivers.settings import LinkSettings
 from rig.bench import calibration
@@ -22,12 +22,13 @@ from rig.bench.guards.motor import MotorWatch
 from rig.bench.guards.rail import Rail
 from rig.bench.guards.relays import Relays
 from rig.bench.guards.supply import Supply, keep_below
-from rig.bench.host import Host
+from rig.bench.host import CLOCK, Host
 from rig.bench.safety import Outcome, Step, rank_of, take_steps
 from rig.bench.tables import Table
 
 WIRE_LOG = "wire.log"
 CAPTURES = "captures"
+TEST = "(test)"
 
 
 class Instruments:
@@ -59,6 +60,15 @@ class Instruments:
         ranks = {name: rank_of(table) for name, table in self._tables.items()}
         ranked = sorted((rank, name) for name, rank in ranks.items() if rank is not None)
         return take_steps([name for _, name in ranked], partial(self._safe_steps, recheck=recheck))
+
+    def mark(self, test: str) -> None:
+        self._log.add(TEST, Event.NOTE, test)
+        self._host.mark(test)
+
+    def timed(self, action: Callable[[], object]) -> tuple[int, int]:
+        start, end = self._host.timed(action)
+        self._log.add(CLOCK, Event.TIMED, f"{start} {end}")
+        return start, end
 
     def log_to(self, folder: Path) -> None:
         self._folder = folder

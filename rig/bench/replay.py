@@ -1,6 +1,7 @@
 """Plays a run's wire log and captures back to the real drivers: `--replay RUN`."""
 
 from collections import defaultdict, deque
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ from drivers.settings import LinkSettings
 from reports.run_record import RunRecord
 from rig.bench.file import BenchFile
 from rig.bench.guards.capture import log_name
-from rig.bench.host import Host
-from rig.bench.instruments import CAPTURES, WIRE_LOG
+from rig.bench.host import CLOCK, Host
+from rig.bench.instruments import CAPTURES, TEST, WIRE_LOG
 from rig.bench.tables import Table
 
 VERBS = {
@@ -25,6 +26,7 @@ VERBS = {
     Event.RECEIVED: "reads",
     Event.SILENCE: "reads",
     Event.CAPTURED: "captures",
+    Event.TIMED: "times a step",
 }
 
 
@@ -35,8 +37,11 @@ class Script:
         self._path = path
         self._entries: defaultdict[str, deque[Entry]] = defaultdict(deque)
         self._difference = ""
+        self._starts: dict[str, int] = {}
         for entry in read_wire_log(path):
-            if entry.event is not Event.NOTE:
+            if entry.instrument == TEST:
+                self._starts[entry.data.decode(errors="replace")] = entry.line
+            elif entry.event is not Event.NOTE:
                 self._entries[entry.instrument].append(entry)
 
     def next(self, name: str, event: Event, data: bytes = b"") -> Entry:
@@ -53,6 +58,13 @@ class Script:
             else f"the replay first differs after the last line of {name} in {self._path}; {now}"
         )
         raise BenchError(self._difference)
+
+    def pass_over(self, test: str) -> None:
+        """Drops all that was said during this test."""
+        if start := self._starts.get(test):
+            end = min((line for line in self._starts.values() if line > start), default=start)
+            for name, entries in self._entries.items():
+                self._entries[name] = deque(e for e in entries if not start < e.line < end)
 
     def leave_out(self, name: str) -> None:
         self._entries.pop(name, None)
@@ -104,7 +116,13 @@ class ReplayedCapture:
         self.identity = identity
         self._name, self._script, self._folder = name, script, folder
 
-    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+    def capture(
+        self,
+        seconds: float,
+        max_silence: float | None = None,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> Traces:
+        meanwhile()
         entry = self._script.next(log_name(self._name), Event.CAPTURED)
         text = entry.data.decode(errors="replace")
         if entry.event is Event.FAILED:
@@ -125,6 +143,7 @@ class ReplayHost(Host):
             raise InputError(f"{folder} has no {WIRE_LOG}; replay needs the whole run folder")
         self.source = "simulated" if self.original.source == "simulated" else "recorded"
         self._folder, self._script = folder, Script(folder / WIRE_LOG)
+        self._test = ""
 
     def bench_file(self) -> BenchFile:
         return BenchFile.of(self._facts["bench"], f"the bench of {self._folder}")
@@ -139,8 +158,24 @@ class ReplayHost(Host):
     def open_port(self, name: str, settings: LinkSettings) -> Port:
         return ReplayedPort(name, self._script)
 
+    def timed(self, action: Callable[[], object]) -> tuple[int, int]:
+        action()
+        start, _, end = self._script.next(CLOCK, Event.TIMED).data.partition(b" ")
+        if not (start.isdigit() and end.isdigit()):
+            raise BenchError(f"a time in {self._folder / WIRE_LOG} is damaged")
+        return int(start), int(end)
+
     def module(self, name: str) -> Any:
         raise BenchError(f"what went through {name} is not in the wire log, so cannot be replayed")
+
+    def lacks(self, table: Table) -> str:
+        if table.role != "camera":
+            return ""
+        self._script.pass_over(self._test)  # which is about to be skipped
+        return "a run keeps no pictures to replay"
+
+    def mark(self, test: str) -> None:
+        self._test = test
 
     def describe(self) -> dict[str, Any]:
         return {"seed": self._facts.get("seed"), "replay_of": self.original.run_id}

@@ -11,6 +11,7 @@ STANDARD_ROLES = {
     "ir_sync": "capture",
     "camera": "camera",
     "pulse_out": "relays",
+    "pulse_in": "capture",
     "mesh": "mesh",
     "rolls": "rolls",
     "puzzle_die": "puzzle",

@@ -1,5 +1,6 @@
 """The hosts of a simulated bench: inside this process on virtual time, or served in real time."""
 
+from importlib.util import find_spec
 from typing import Any
 
 from drivers.clock import Clock, SystemClock, VirtualClock
@@ -8,6 +9,7 @@ from drivers.links.port import Port
 from drivers.settings import LibrarySettings, LinkSettings
 from rig.bench.file import BenchFile
 from rig.bench.host import Host, Scenario
+from rig.bench.tables import Table
 from rig.sim.assembly import Simulation
 from rig.sim.gpio.gpiod import Gpiod
 from rig.sim.gpio.header import Header, RemoteHeader
@@ -32,6 +34,13 @@ class SimulatedHost(Host):
         if name not in self._modules:
             raise BenchError(f"the simulator has no stand-in for {name}; use a real bench")
         return self._modules[name]
+
+    def lacks(self, table: Table) -> str:
+        if table.role != "camera":
+            return ""
+        if "cv2" not in self._modules:
+            return "`rig sim` serves no camera"
+        return "" if find_spec("cv2") else "run pip install '.[vision]' in dice-rig's folder"
 
     def describe(self) -> dict[str, Any]:
         return dict(self._facts)

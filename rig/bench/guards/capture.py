@@ -1,6 +1,8 @@
 """A capture whose every result is kept in the run's folder."""
 
 from collections.abc import Callable
+from functools import partial
+from inspect import signature
 
 from drivers import roles
 from drivers.edges import Traces
@@ -23,10 +25,20 @@ class Capture:
 
     def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
         """The edges on each channel. It may end early, after `max_silence` with no edge."""
+        return self._kept(seconds, partial(self._driver.capture, seconds, max_silence))
+
+    def capture_while(self, seconds: float, action: Callable[[], None]) -> Traces:
+        """Does `action` once the watch has begun. Only captures on this computer's GPIO can."""
+        capture: Callable[..., Traces] = self._driver.capture
+        if "meanwhile" not in signature(capture).parameters:
+            raise InputError(f'{self._name} cannot watch while the rig acts; use driver = "gpiod"')
+        return self._kept(seconds, partial(capture, seconds, meanwhile=action))
+
+    def _kept(self, seconds: float, capture: Callable[[], Traces]) -> Traces:
         if not 0 < seconds <= LONGEST_SECONDS:
             raise InputError(f"{self._name} cannot capture for {seconds} s: ask for up to a day")
         try:
-            traces = self._driver.capture(seconds, max_silence)
+            traces = capture()
         except BenchError as error:
             self._log.add(log_name(self._name), Event.FAILED, str(error))
             raise
