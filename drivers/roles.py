@@ -1,8 +1,9 @@
 """What a driver must do to fill each role. The bench adds the proof and the safety."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from drivers.edges import Traces
 from drivers.errors import BenchError
@@ -78,6 +79,17 @@ class Capture(Protocol):
 
     def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
         """Watch every channel. If it can, it ends early after `max_silence` with no edge."""
+
+
+Look = Callable[[float, float | None], Traces]
+
+
+@runtime_checkable
+class UnbrokenCapture(Protocol):
+    """What a capture must also do to watch over a running machine."""
+
+    def watch(self) -> AbstractContextManager[Look]:
+        """Gives a `capture` each of whose results starts where the last one stopped."""
 
 
 class DieWasReset(BenchError):

@@ -1,6 +1,7 @@
 """Collects edges that arrive one by one, and decides when a capture is over."""
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,21 +12,25 @@ from drivers.errors import BenchError
 
 
 class EdgeStream:
-    def __init__(
-        self,
-        name: str,
-        levels: Mapping[str, int],
-        clock: Clock,
-        seconds: float,
-        max_silence: float | None,
-    ) -> None:
+    def __init__(self, name: str, levels: Mapping[str, int], clock: Clock) -> None:
         """`levels` are those read when the watch began."""
         self._name = name
         self._clock = clock
         self._initial = dict(levels)
         self._ticks = {channel: array("q") for channel in levels}
-        self._start = self._last_edge = clock.now_ns()
-        self._end = self._start + round(seconds * 1e9)
+        self._unchanged = set(levels)
+        self._start = self._end = self._last_edge = clock.now_ns()
+        self._max_silence_ns = 0
+        self._given_until: int | None = None
+
+    def begin(self, seconds: float, max_silence: float | None) -> None:
+        """A capture that starts where the last one stopped, and goes on for `seconds` from now."""
+        self._start, now = self._stop(), self._clock.now_ns()
+        for channel, ticks in self._ticks.items():
+            given = bisect_right(ticks, self._start)
+            self._initial[channel] ^= given % 2
+            del ticks[:given]
+        self._last_edge, self._end = now, now + round(seconds * 1e9)
         self._max_silence_ns = round((max_silence or seconds) * 1e9)
 
     def remaining(self) -> float:
@@ -33,17 +38,21 @@ class EdgeStream:
 
     def add(self, channel: str, stamp_ns: int, level: int) -> None:
         ticks = self._ticks[channel]
-        if not ticks:  # the level that was read may date from just after this edge
+        if channel in self._unchanged:  # the level that was read may date from just after this edge
+            self._unchanged.remove(channel)
             self._initial[channel] = 1 - level
         if level == self._initial[channel] ^ len(ticks) % 2:
             raise BenchError(
                 f"{self._name} lost edges on {channel}: two in a row went the same way. "
                 "Its pulses are too short for this input; use a logic analyser"
             )
+        if self._given_until is not None:  # stamped before the last capture's end, and queued after
+            stamp_ns = max(stamp_ns, self._given_until + 1)
         ticks.append(stamp_ns)
         self._last_edge = max(self._last_edge, stamp_ns)
 
     def traces(self, stamp_error: float) -> Traces:
+        self._given_until = self._stop()
         return {channel: self._edges(channel, stamp_error) for channel in self._ticks}
 
     def _stop(self) -> int:

@@ -3,7 +3,9 @@
 Debouncing stays off: it would stamp an edge when its timer ends, and hide short pulses.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from drivers.captures.edge_stream import EdgeStream
@@ -11,6 +13,7 @@ from drivers.connections import Connections
 from drivers.edges import Traces
 from drivers.errors import BenchError
 from drivers.gpio_chip import header_chip
+from drivers.roles import Look
 from drivers.settings import GpioLines, Seconds
 
 EVENT_BUFFER = 1024  # the kernel's most; by default it keeps 16 a line
@@ -34,22 +37,34 @@ class GpiodCapture:
             raise BenchError(f"{self._name}: cannot use its GPIO lines: {error}") from error
         self.identity = f"gpiod {self._gpiod.__version__} on {self._chip}"
 
-    def capture(
-        self,
-        seconds: float,
-        max_silence: float | None = None,
-        meanwhile: Callable[[], None] = lambda: None,
+    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+        with self.watch() as look:
+            return look(seconds, max_silence)
+
+    @contextmanager
+    def watch(self) -> Iterator[Look]:
+        with self._explained():
+            request = self._request()
+        with request:
+            with self._explained():
+                stream = EdgeStream(self._name, self._levels(request), self._clock)
+            self._count = 0
+            yield partial(self._look, request, stream)
+
+    def _look(
+        self, request: Any, stream: EdgeStream, seconds: float, max_silence: float | None
     ) -> Traces:
+        stream.begin(seconds, max_silence)
+        with self._explained():
+            self._collect(request, stream)
+        return stream.traces(self._settings.stamp_error)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with self._request() as request:
-                stream = EdgeStream(
-                    self._name, self._levels(request), self._clock, seconds, max_silence
-                )
-                meanwhile()  # its edges wait in the kernel's buffer
-                self._collect(request, stream)
+            yield
         except OSError as error:
             raise BenchError(f"{self._name}: cannot read its GPIO lines: {error}") from error
-        return stream.traces(self._settings.stamp_error)
 
     def _request(self) -> Any:
         line = self._gpiod.line
@@ -68,24 +83,23 @@ class GpiodCapture:
         return {name: int(request.get_value(line) == active) for line, name in self._names.items()}
 
     def _collect(self, request: Any, stream: EdgeStream) -> None:
-        count, remaining = 0, stream.remaining()
+        remaining = stream.remaining()
         while True:
             if request.wait_edge_events(remaining):
-                count = self._read(request, stream, count)
+                self._read(request, stream)
             # One look with no time left fetches what was queued while we were busy.
             looked_last, remaining = not remaining, stream.remaining()
             if looked_last and not remaining:
                 return
 
-    def _read(self, request: Any, stream: EdgeStream, count: int) -> int:
+    def _read(self, request: Any, stream: EdgeStream) -> None:
         rising = self._gpiod.EdgeEvent.Type.RISING_EDGE
         for event in request.read_edge_events(EVENT_BUFFER):
-            count += 1
-            if event.global_seqno != count:  # a full buffer drops its oldest, with no error
+            self._count += 1
+            if lost := event.global_seqno - self._count:  # a full buffer silently drops its oldest
                 raise BenchError(
-                    f"{self._name} lost {event.global_seqno - count} edges: the kernel's buffer "
+                    f"{self._name} lost {lost} edges: the kernel's buffer "
                     "overflowed. Unload this computer, or use a logic analyser"
                 )
             level = int(event.event_type == rising)
             stream.add(self._names[event.line_offset], event.timestamp_ns, level)
-        return count

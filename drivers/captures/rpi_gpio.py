@@ -5,12 +5,15 @@ That serves the conveyor's three pulses a second, and cannot resolve the die's 1
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from drivers.captures.edge_stream import EdgeStream
 from drivers.connections import Connections
 from drivers.edges import Traces
 from drivers.errors import BenchError
+from drivers.roles import Look
 from drivers.settings import GpioLines, Seconds
 
 POLL_SECONDS = 0.05
@@ -31,25 +34,26 @@ class RpiGpioCapture:
         self._seen: deque[tuple[str, int, int]] = deque()
         self.identity = f"RPi.GPIO {self._gpio.VERSION}"
 
-    def capture(
-        self,
-        seconds: float,
-        max_silence: float | None = None,
-        meanwhile: Callable[[], None] = lambda: None,
-    ) -> Traces:
+    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+        with self.watch() as look:
+            return look(seconds, max_silence)
+
+    @contextmanager
+    def watch(self) -> Iterator[Look]:
         try:
-            levels = self._watch()
-            stream = EdgeStream(self._name, levels, self._clock, seconds, max_silence)
-            meanwhile()
-            while remaining := stream.remaining():
-                self._clock.sleep(min(remaining, POLL_SECONDS))
-                while self._seen:
-                    stream.add(*self._seen.popleft())
+            yield partial(self._look, EdgeStream(self._name, self._claim(), self._clock))
         finally:
             self._gpio.cleanup(list(self._names))
+
+    def _look(self, stream: EdgeStream, seconds: float, max_silence: float | None) -> Traces:
+        stream.begin(seconds, max_silence)
+        while remaining := stream.remaining():
+            self._clock.sleep(min(remaining, POLL_SECONDS))
+            while self._seen:
+                stream.add(*self._seen.popleft())
         return stream.traces(self._stamp_error)
 
-    def _watch(self) -> dict[str, int]:
+    def _claim(self) -> dict[str, int]:
         gpio = self._gpio
         self._seen.clear()
         try:

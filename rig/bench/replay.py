@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from drivers.errors import BenchError, InputError
 from drivers.links.port import Port
 from drivers.links.wire_log import Entry, Event, read_wire_log
 from drivers.recordings import read_recording
+from drivers.roles import Look
 from drivers.settings import LinkSettings
 from reports.run_record import RunRecord
 from rig.bench.file import BenchFile
@@ -116,18 +118,15 @@ class ReplayedCapture:
         self.identity = identity
         self._name, self._script, self._folder = name, script, folder
 
-    def capture(
-        self,
-        seconds: float,
-        max_silence: float | None = None,
-        meanwhile: Callable[[], None] = lambda: None,
-    ) -> Traces:
-        meanwhile()
+    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
         entry = self._script.next(log_name(self._name), Event.CAPTURED)
         text = entry.data.decode(errors="replace")
         if entry.event is Event.FAILED:
             raise BenchError(text)
         return read_recording(self._folder / CAPTURES / Path(text).name)
+
+    def watch(self) -> AbstractContextManager[Look]:
+        return nullcontext(self.capture)
 
 
 class ReplayHost(Host):

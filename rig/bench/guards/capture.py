@@ -1,8 +1,8 @@
-"""A capture whose every result is kept in the run's folder."""
+"""A capture whose results are kept in the run's folder."""
 
-from collections.abc import Callable
-from functools import partial
-from inspect import signature
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from drivers import roles
 from drivers.edges import Traces
@@ -22,25 +22,46 @@ class Capture:
         self, name: str, driver: roles.Capture, log: WireLog, keep: Callable[[str, Traces], str]
     ) -> None:
         self._name, self._driver, self._log, self._keep = name, driver, log, keep
+        self._look: roles.Look = driver.capture
+        self._keeping = True
 
     def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
         """The edges on each channel. It may end early, after `max_silence` with no edge."""
-        return self._kept(seconds, partial(self._driver.capture, seconds, max_silence))
-
-    def capture_while(self, seconds: float, action: Callable[[], None]) -> Traces:
-        """Does `action` once the watch has begun. Only captures on this computer's GPIO can."""
-        capture: Callable[..., Traces] = self._driver.capture
-        if "meanwhile" not in signature(capture).parameters:
-            raise InputError(f'{self._name} cannot watch while the rig acts; use driver = "gpiod"')
-        return self._kept(seconds, partial(capture, seconds, meanwhile=action))
-
-    def _kept(self, seconds: float, capture: Callable[[], Traces]) -> Traces:
         if not 0 < seconds <= LONGEST_SECONDS:
             raise InputError(f"{self._name} cannot capture for {seconds} s: ask for up to a day")
         try:
-            traces = capture()
+            traces = self._look(seconds, max_silence)
         except BenchError as error:
             self._log.add(log_name(self._name), Event.FAILED, str(error))
             raise
-        self._log.add(log_name(self._name), Event.CAPTURED, self._keep(self._name, traces))
+        if self._keeping:
+            self._log.add(log_name(self._name), Event.CAPTURED, self._keep(self._name, traces))
         return traces
+
+    def capture_while(self, seconds: float, action: Callable[[], None]) -> Traces:
+        """The edges during `action`, and for `seconds` after it."""
+        with self.unbroken():
+            action()
+            return self.capture(seconds)
+
+    @contextmanager
+    def unbroken(self, keep: bool = True) -> Iterator[deque[Traces]]:
+        """Inside, no edge is missed: each capture starts where the last one stopped.
+
+        Every result also joins the queue, even one that the motor's guard asked for.
+        Without `keep` none is saved, so a watch of weeks fills no disk, and cannot be replayed.
+        """
+        if not isinstance(self._driver, roles.UnbrokenCapture):
+            raise BenchError(f'{self._name} cannot watch without a break; use driver = "gpiod"')
+        queue: deque[Traces] = deque()
+
+        def look_and_tell(seconds: float, max_silence: float | None) -> Traces:
+            queue.append(look(seconds, max_silence))
+            return queue[-1]
+
+        with self._driver.watch() as look:
+            self._look, self._keeping = look_and_tell, keep
+            try:
+                yield queue
+            finally:
+                self._look, self._keeping = self._driver.capture, True
