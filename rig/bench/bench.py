@@ -1,6 +1,7 @@
 """The bench that plans and scripts hold: safe when it opens, and safe however it ends."""
 
 import atexit
+import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -44,9 +45,9 @@ class Bench:
         self._guardian = Guardian(file)
         self._instruments = Instruments(file, host, self._guardian.motor_running)
         self._safe_state: dict[str, list[Outcome]] = {}
-        self._closed = False
+        self._closed, self._owner = False, os.getpid()
         with ExitStack() as stack:
-            stack.enter_context(interrupts.caught())
+            stack.enter_context(interrupts.caught(self._first_aid))
             stack.callback(host.close)
             if host.outlives_run:
                 stack.enter_context(Locks(file, "run"))
@@ -155,7 +156,7 @@ class Bench:
     def shut_down(self) -> list[Outcome]:
         """`close`, with a warning on the terminal in place of the exception."""
         with interrupts.held():
-            if self._closed:
+            if self._closed or os.getpid() != self._owner:  # a forked child leaves the bench alone
                 return []
             self._closed = True
             atexit.unregister(self.shut_down)
@@ -187,6 +188,10 @@ class Bench:
         unconfirmed = map(str, unsafe(self._outcomes()))
         overdue = calibration.errors(self._file)
         return [*self._host.problems(), *unconfirmed, *self._instruments.problems(), *overdue]
+
+    def _first_aid(self) -> None:
+        if self._host.outlives_run and not self._closed and os.getpid() == self._owner:
+            self._instruments.cut_power()
 
     def _outcomes(self) -> list[Outcome]:
         return [o for name in self._file.tables for o in self._safe_state.get(name, [])]

@@ -23,12 +23,13 @@ from rig.bench.guards.rail import Rail
 from rig.bench.guards.relays import Relays
 from rig.bench.guards.supply import Supply, keep_below
 from rig.bench.host import CLOCK, Host
-from rig.bench.safety import Outcome, Step, rank_of, take_steps
+from rig.bench.safety import Outcome, Step, give_commands, rank_of, take_steps
 from rig.bench.tables import Table
 
 WIRE_LOG = "wire.log"
 CAPTURES = "captures"
 TEST = "(test)"
+BREAK_IN_SECONDS = 0.06  # a relay board loses a frame that follows another at once
 
 
 class Instruments:
@@ -57,9 +58,12 @@ class Instruments:
 
     def make_safe(self, recheck: bool) -> list[Outcome]:
         """Without `recheck`, what is known to be off is left alone."""
-        ranks = {name: rank_of(table) for name, table in self._tables.items()}
-        ranked = sorted((rank, name) for name, rank in ranks.items() if rank is not None)
-        return take_steps([name for _, name in ranked], partial(self._safe_steps, recheck=recheck))
+        return take_steps(self._by_rank(), partial(self._safe_steps, recheck=recheck))
+
+    def cut_power(self) -> None:
+        """Only the commands of `make_safe`. It may break into any exchange, which must not resume."""
+        self._host.clock.sleep(BREAK_IN_SECONDS)
+        give_commands(self._by_rank(), partial(self._safe_steps, recheck=False))
 
     def mark(self, test: str) -> None:
         self._log.add(TEST, Event.NOTE, test)
@@ -88,6 +92,10 @@ class Instruments:
         for link in self._links.values():
             link.retire()
         self._log.close()
+
+    def _by_rank(self) -> list[str]:
+        ranks = {name: rank_of(table) for name, table in self._tables.items()}
+        return [name for _, name in sorted((r, n) for n, r in ranks.items() if r is not None)]
 
     def _guard(self, table: Table, driver: Any) -> Any:
         name = table.name

@@ -1,10 +1,11 @@
 """Turns Ctrl-C, SIGTERM and SIGHUP into one exception, at a moment when it does no harm."""
 
+import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,7 +19,7 @@ class Stopped(KeyboardInterrupt):
 
 @dataclass
 class _State:
-    users: int = 0
+    users: list[Callable[[], None]] = field(default_factory=list)
     holds: int = 0
     pending: int | None = None
     quiet_until: float = 0.0
@@ -29,16 +30,19 @@ _state = _State()
 
 
 @contextmanager
-def caught() -> Iterator[None]:
-    """Only the main thread can catch signals. A bench in another relies on its guardian."""
+def caught(first_aid: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """`first_aid` runs before the exception is raised, for unwinding may be slow or be stopped.
+
+    Only the main thread can catch signals. A bench in another relies on its guardian.
+    """
     if not _state.previous and _in_main_thread():
         _state.quiet_until = 0.0
         _state.previous = {number: signal.signal(number, _on_signal) for number in _signals()}
-    _state.users += 1
+    _state.users.append(first_aid)
     try:
         yield
     finally:
-        _state.users -= 1
+        _state.users.remove(first_aid)
         _restore_if_unused()
 
 
@@ -72,6 +76,10 @@ def _on_signal(number: int, _frame: object) -> None:
 
 
 def _stop(number: int) -> None:
+    _state.quiet_until = math.inf
+    for first_aid in _state.users:
+        with suppress(Exception):
+            first_aid()
     _state.quiet_until = time.monotonic() + GRACE_SECONDS
     raise Stopped(f"stopped by {signal.Signals(number).name}")
 

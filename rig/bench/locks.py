@@ -6,7 +6,6 @@ until a dead run's bench is safe.
 """
 
 import getpass
-import hashlib
 import os
 import shlex
 import sys
@@ -14,6 +13,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal, Self
 
@@ -33,8 +33,9 @@ class BenchInUse(BenchError):
 class Locks:
     def __init__(self, file: BenchFile, holder: Literal["run", "guardian"]) -> None:
         self._holder = holder
+        world = file.heading.simulator.address or ""  # each served world has its own GPIO 17
         self._stems = {
-            FOLDER / hashlib.sha256(claim.encode()).hexdigest()[:16]: f"{table.name} ({claim})"
+            FOLDER / sha256(f"{world} {claim}".encode()).hexdigest()[:16]: f"{table.name} ({claim})"
             for table in file.tables.values()
             for claim in table.settings.claims()
         }

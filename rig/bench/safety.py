@@ -52,7 +52,15 @@ def rank_of(table: Table) -> Rank | None:
 
 
 def take_steps(tables: Iterable[str], steps_of: Callable[[str], list[Step]]) -> list[Outcome]:
-    """Gives every command before it confirms any, and lets no failure stop the rest."""
+    """Gives every command before it confirms any."""
+    commanded, failed = give_commands(tables, steps_of)
+    return failed + [_confirm(table, step) for table, step in commanded]
+
+
+def give_commands(
+    tables: Iterable[str], steps_of: Callable[[str], list[Step]]
+) -> tuple[list[tuple[str, Step]], list[Outcome]]:
+    """The steps that were commanded, and those that failed. No failure stops the rest."""
     commanded: list[tuple[str, Step]] = []
     outcomes: list[Outcome] = []
     for table in tables:
@@ -67,7 +75,7 @@ def take_steps(tables: Iterable[str], steps_of: Callable[[str], list[Step]]) -> 
                 commanded.append((table, step))
             except Exception as error:
                 outcomes.append(Outcome(table, step.what, State.UNKNOWN, str(error)))
-    return outcomes + [_confirm(table, step) for table, step in commanded]
+    return commanded, outcomes
 
 
 def _confirm(table: str, step: Step) -> Outcome:
