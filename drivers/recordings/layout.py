@@ -11,6 +11,7 @@ from drivers.recordings.units import hertz, seconds_in
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#?N/A|NaN|-?inf(inity)?", re.IGNORECASE)
 _COUNTS = ("sample", "samples", "sequence")
 _MOST_COLUMNS = 1024
 
@@ -107,6 +108,8 @@ def _first_sample(rows: list[list[str]], column: int) -> int:
         cell = row[column] if column < len(row) else ""
         if _NUMBER.fullmatch(cell) or _DATE.fullmatch(cell):
             return number
+        if _SPREADSHEET_ERROR.fullmatch(cell):
+            raise not_a_number(cell, number + 1)
         if re.fullmatch(r"[-+−]?\d[-\d.,:/' \xa0\u202f]+", cell) and len(row) > 1:
             raise not_a_number(cell, number + 1)
     raise InputError(
@@ -118,16 +121,25 @@ def _first_sample(rows: list[list[str]], column: int) -> int:
 def _headings(above: list[list[str]], width: int) -> tuple[list[str], list[str]]:
     """The row of names and the row of units. Either may be absent."""
     rows = [row for row in above if row and not row[0].startswith(("#", ";"))]
-    if len(rows) > 1 and len(rows[-2]) >= width and _is_units(rows[-1], width):
-        return rows[-2], rows[-1]
+    if len(rows) > 1 and len(rows[-2]) >= width:
+        if _is_units(rows[-1], width):
+            return rows[-2], rows[-1]
+        if _is_spoilt_sample(rows[-1]):
+            raise not_a_number(rows[-1][0] or None, above.index(rows[-1]) + 1)
     return rows[-1] if rows else [], []
 
 
 def _is_units(row: list[str], width: int) -> bool:
     """`(ms)` is a unit, but `seconds` may be a name, unless volts or nothing follow it."""
-    volts = any(re.fullmatch(r"m?v(olts?)?|value", cell, re.IGNORECASE) for cell in row[1:2])
+    volts = any(re.fullmatch(r"m?v(olts?)?|value|-", cell, re.IGNORECASE) for cell in row[1:2])
     bare = seconds_in(row[0]) or row[0].lower() in _COUNTS
     return bool(re.fullmatch(r"[(\[].*[)\]]", row[0]) or (bare and (volts or len(row) < width)))
+
+
+def _is_spoilt_sample(row: list[str]) -> bool:
+    """Numbers after a first cell that is no time, and no heading for times either."""
+    heading = _unit_in(row[0]) or re.match("time|sample|x|t$", row[0], re.IGNORECASE)
+    return not heading and len(row) > 1 and all(map(_NUMBER.fullmatch, row[1:]))
 
 
 def _unit_in(heading: str) -> Fraction | None:

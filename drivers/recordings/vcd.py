@@ -1,6 +1,5 @@
 """Value change dumps (IEEE 1364), parsed by pywellen."""
 
-import json
 import mmap
 import os
 import re
@@ -8,7 +7,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +15,6 @@ import numpy as np
 import pywellen  # type: ignore[import-untyped]
 
 from drivers.edges import Edges, Level, Traces
-from drivers.errors import InputError
 from drivers.recordings.analog import Waveform, digitise
 from drivers.recordings.recording import (
     MOST_EDGES,
@@ -29,7 +26,7 @@ from drivers.recordings.recording import (
     numbered,
 )
 from drivers.recordings.units import hertz, time_unit
-from drivers.recordings.vcd_writer import NOTE_MARK, NOTE_VERSION
+from drivers.recordings.vcd_note import Note
 
 _BLOCK_CHANGES = 1 << 12
 _TIME = re.compile(rb"\s#(\d{1,30})\s")
@@ -43,7 +40,7 @@ class Vcd:
         check_size(path.stat().st_size, MOST_TEXT_BYTES, "bytes")
         self._options = options
         self._header, self._first_time, self._last_time = _outline(path)
-        self._note = _Note.find(self._header)
+        self._note = Note.find(self._header)
         with _complaints_raised():
             self._dump = pywellen.Waveform(str(path))
         variables = [each for each in self._dump.all_vars() if each.is_1bit or each.is_real]
@@ -159,49 +156,3 @@ def _diverted(descriptor: int, file: IO[bytes]) -> Iterator[None]:
     finally:
         os.dup2(saved, descriptor)
         os.close(saved)
-
-
-class _Note:
-    """The comment that `write_vcd` leaves."""
-
-    def __init__(self, note: dict[str, Any]) -> None:
-        if note["version"] != NOTE_VERSION:
-            raise InputError("a newer dice-rig wrote it; upgrade to read it")
-        self._tick = Fraction(note["tick"])
-        self._start, self._stop = int(note["start"]), int(note["stop"])
-        self._errors = {
-            str(each["name"]): (float(each["stamp_error"]), float(each["timebase_error"]))
-            for each in note["channels"]
-        }
-
-    @classmethod
-    def find(cls, header: str) -> "_Note | None":
-        match = re.search(rf"\$comment\s+{NOTE_MARK} ([^$]*)\$end", header)
-        try:
-            return cls(json.loads(match[1])) if match else None
-        except (ValueError, KeyError, TypeError, ZeroDivisionError) as error:
-            raise cut_short("its dice-rig comment makes no sense") from error
-
-    def named(self, variables: list[Any]) -> dict[str, Any]:
-        if len(variables) != len(self._errors):
-            raise cut_short("its channels are not those that its dice-rig comment lists")
-        return dict(zip(self._errors, variables, strict=True))
-
-    def restore(self, traces: Traces) -> Traces:
-        return {name: self._restored(edges, *self._errors[name]) for name, edges in traces.items()}
-
-    def _restored(self, edges: Edges, stamp_error: float, timebase_error: float) -> Edges:
-        times, over = (edges.tick / self._tick).as_integer_ratio()
-        if -(-edges.stop * times // over) < self._stop - self._start:
-            raise cut_short("it ends before the capture did")
-        # The writer rounded down, so round up: in Python's integers, which cannot overflow.
-        ticks = edges.ticks if times == over else -(-edges.ticks.astype(object) * times // over)
-        return replace(
-            edges,
-            ticks=ticks.astype(np.int64) + self._start,
-            start=self._start,
-            stop=self._stop,
-            tick=self._tick,
-            stamp_error=stamp_error,
-            timebase_error=timebase_error,
-        )

@@ -4,7 +4,6 @@ Times in the dump count from the start of the capture, in a power of ten of a se
 holds what VCD has no place for, so that reading the file gives back exactly what was written.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from fractions import Fraction
@@ -14,9 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from drivers.edges import Edges, Traces
-
-NOTE_MARK = "dice-rig capture"
-NOTE_VERSION = 1
+from drivers.recordings.vcd_note import comment_for
 
 _SYMBOLS = "01zx"  # in the order of `Level`
 _TIMESCALES = {
@@ -30,7 +27,7 @@ def write_vcd(path: str | PathLike[str], traces: Traces) -> None:
     first = next(iter(traces.values()))
     timescale = _timescale(first.tick)
     with Path(path).open("w", encoding="ascii", newline="\n") as file:
-        file.write(f"$comment {NOTE_MARK} {_note(first, traces)} $end\n")
+        file.write(comment_for(traces))
         file.writelines(_header(traces, timescale))
         file.writelines(_changes(first, traces, first.tick / timescale))
 
@@ -38,20 +35,6 @@ def write_vcd(path: str | PathLike[str], traces: Traces) -> None:
 def _timescale(tick: Fraction) -> Fraction:
     """The coarsest that counts ticks exactly, or else to a hundredth of one."""
     return next(scale for scale in _TIMESCALES if tick % scale == 0 or tick >= 100 * scale)
-
-
-def _note(first: Edges, traces: Traces) -> str:
-    note = {
-        "version": NOTE_VERSION,
-        "tick": str(first.tick),
-        "start": int(first.start),
-        "stop": int(first.stop),
-        "channels": [
-            {"name": name, "stamp_error": each.stamp_error, "timebase_error": each.timebase_error}
-            for name, each in traces.items()
-        ],
-    }
-    return json.dumps(note).replace("$", r"\u0024")  # or a name could end the comment
 
 
 def _header(traces: Traces, timescale: Fraction) -> Iterator[str]:

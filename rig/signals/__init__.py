@@ -2,7 +2,7 @@
 
 from rig.signals.allan import allan_deviation
 from rig.signals.pulses import PulseTrain, analyse_pulses
-from rig.signals.sampling import mean_of, student_t
+from rig.signals.sampling import deviation_of, mean_of, student_t
 from rig.signals.split import JitterSplit, Tone, split_jitter
 from rig.signals.timing import Rhythm, Spread, Timing, spread_of
 from rig.signals.widths import delays, mean_time
@@ -17,6 +17,7 @@ __all__ = [
     "allan_deviation",
     "analyse_pulses",
     "delays",
+    "deviation_of",
     "mean_of",
     "mean_time",
     "split_jitter",

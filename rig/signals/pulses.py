@@ -12,6 +12,7 @@ from rig.signals.sampling import (
     CAPTURE_LONGER,
     Floats,
     deviation_uncertainty,
+    range_uncertainty,
     series_mean_uncertainty,
     unknown,
 )
@@ -53,7 +54,7 @@ def measure_train(beat: Beat, edges: Edges) -> PulseTrain:
     return PulseTrain(
         _period(beat, steady, edges),
         rms_jitter(float(beat.periods.std(ddof=1)), deviation_uncertainty(residuals, 2), edges),
-        _peak_to_peak(beat.periods, edges),
+        _peak_to_peak(beat.periods, residuals, edges),
         _slot_offset(offset, residuals * signs, edges),
         *counts,
     )
@@ -89,10 +90,10 @@ def _period(beat: Beat, steady: Floats, edges: Edges) -> Reading:
     return combined(mean, series_mean_uncertainty(steady) + unpaired, stamps, edges)
 
 
-def _peak_to_peak(periods: Floats, edges: Edges) -> Reading:
-    """Of this capture, so it has no sampling error. A longer one would find more."""
+def _peak_to_peak(periods: Floats, residuals: Floats, edges: Edges) -> Reading:
+    """For a capture of this length. A longer one would find more."""
     stamps = 4 * edges.stamp_error  # extremes find the worst case of all four timestamps
-    return combined(float(np.ptp(periods)), 0.0, stamps, edges).floored()
+    return combined(float(np.ptp(periods)), range_uncertainty(residuals), stamps, edges).floored()
 
 
 def _slot_offset(offset: float, residuals: Floats, edges: Edges) -> Reading:

@@ -11,6 +11,8 @@ from drivers.reading import Reading
 Floats = NDArray[np.floating[Any]]
 
 CAPTURE_LONGER = "capture for longer"
+# The standard deviation of the range of so many normal values, as control chart tables give it.
+_D3 = {5: 0.864, 10: 0.797, 20: 0.729, 50: 0.652, 100: 0.605, 1000: 0.497}
 _FISHER_SERIES = (1.9599640, 2.3722712, 2.8224986, 2.5558497, 1.5895341)
 
 
@@ -38,10 +40,26 @@ def mean_of(samples: ArrayLike, unit: str) -> Reading:
     return Reading(float(values.mean()), student_t(values.size - 1) * error, unit, CAPTURE_LONGER)
 
 
+def deviation_of(samples: ArrayLike, unit: str) -> Reading:
+    """The sample standard deviation, with its sampling error."""
+    values = np.asarray(samples, dtype=float)
+    if values.size < 2:
+        return unknown(unit)
+    deviation = float(values.std(ddof=1))
+    sampling = deviation * deviation_uncertainty(values - values.mean(), 1)
+    return Reading(deviation, sampling, unit, CAPTURE_LONGER)
+
+
 def series_mean_uncertainty(series: Floats) -> float:
     """For samples that depend on their neighbours, as periods do. Means of batches hardly do."""
     batches = min(len(series), max(5, min(20, len(series) // 5)))
     return mean_of([batch.mean() for batch in np.array_split(series, batches)], "").uncertainty
+
+
+def range_uncertainty(residuals: Floats) -> float:
+    """How far the range of a like sample may differ, if the noise is normal."""
+    d3 = np.interp(math.log(len(residuals)), np.log(list(_D3)), list(_D3.values()))
+    return 2 * float(d3 * residuals.std(ddof=1))
 
 
 def deviation_uncertainty(residuals: Floats, fitted: int) -> float:

@@ -41,6 +41,8 @@ class JitterSplit:
     """By how much alternate periods are longer and shorter than the mean."""
     tones: tuple[Tone, ...]
     """Below half the pulse rate, the strongest first."""
+    tone: Reading
+    """The amplitude of the strongest, or with none, the most that one could have."""
     random: Reading
     """The standard deviation of what is left."""
     frequencies: Floats
@@ -57,16 +59,21 @@ def split_beat(beat: Beat, edges: Edges) -> JitterSplit:
     stretch = densest(beat.period_numbers, MOST_BEATS)
     beats, periods = beat.period_numbers[stretch], beat.periods[stretch]
     if len(periods) < _FEWEST_PERIODS or not np.ptp(beats & 1):
-        return JitterSplit(unknown("s/s"), unknown("s"), (), unknown("s"), periods[:0], periods[:0])
+        return JitterSplit(
+            unknown("s/s"), (nan := unknown("s")), (), nan, nan, periods[:0], periods[:0]
+        )
     fit = _Fit(beats - beats[0], periods, np.zeros(0))
     # Rounding to samples makes tones of its own, up to about a sample high.
-    while richer := fit.with_another_tone(above=2 * edges.stamp_error):
+    floor = 2 * edges.stamp_error
+    while fit.deviation > floor / 2 and (richer := fit.with_another_tone(above=floor)):
         fit = richer
+    tones = tuple(_tone(fit, int(at), edges) for at in np.argsort(-fit.amplitudes))
     whole = Spectrum(fit.beats, periods - fit.trend)
     return JitterSplit(
         drift=_drift(fit, edges),
         alternation=_alternation(fit, edges),
-        tones=tuple(_tone(fit, int(at), edges) for at in np.argsort(-fit.amplitudes)),
+        tones=tones,
+        tone=tones[0].amplitude if tones else _no_tone(fit, floor),
         random=rms_jitter(fit.deviation, deviation_uncertainty(fit.residuals, fit.terms), edges),
         frequencies=whole.frequencies / fit.period,
         amplitudes=whole.amplitudes,
@@ -160,6 +167,11 @@ def _drift(fit: _Fit, edges: Edges) -> Reading:
 def _alternation(fit: _Fit, edges: Edges) -> Reading:
     size, sampling = abs(float(fit.sizes[_ALTERNATION])), fit.uncertainty(_ALTERNATION, 0.5)
     return combined(size, sampling, rectangular(edges.stamp_error), edges).floored()
+
+
+def _no_tone(fit: _Fit, floor: float) -> Reading:
+    highest = math.pi / 2 * float(fit.noise.amplitudes.max())  # one between two bins shows at 2/π
+    return Reading(0.0, max(floor, highest), "s", CAPTURE_LONGER)
 
 
 def _tone(fit: _Fit, index: int, edges: Edges) -> Tone:

@@ -51,7 +51,7 @@ class Timing:
         """None for a signal that keeps no beat, such as serial data."""
         if not is_periodic(self.rising[~self._bounced]):
             return None
-        return Rhythm(find_beat(self.edges, self._bounced), self.edges)
+        return Rhythm(self.edges, find_beat(self.edges, self._bounced))
 
     @cached_property
     def width(self) -> Reading:
@@ -75,9 +75,9 @@ class Timing:
 class Rhythm:
     """What holds for a signal with a beat. Missed and extra pulses are left out of all jitter."""
 
-    def __init__(self, beat: Beat, edges: Edges) -> None:
-        self.beat, self._edges = beat, edges
-        self.train: PulseTrain = measure_train(beat, edges)
+    def __init__(self, edges: Edges, beat: Beat | None = None) -> None:
+        self.beat, self._edges = beat or find_beat(edges), edges
+        self.train: PulseTrain = measure_train(self.beat, edges)
 
     @cached_property
     def split(self) -> JitterSplit:

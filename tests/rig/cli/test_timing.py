@@ -58,7 +58,7 @@ def test_json_has_the_raw_figures_and_the_parts(conveyor, capsys):
 def test_the_table_names_the_parts(conveyor, capsys):
     timing(conveyor, "sync", to="camera")
     out = capsys.readouterr().out
-    for line in r"missed +1$", r"tone +(49|50)\d.* at (299|300)", r"delay +20 ms", "drift +≤":
+    for line in r"missed +1$", r"tone +(49|50)\d.* at (299|300)", r"delay +20[.0]* ms", "drift +≤":
         assert re.search(f"^{line}", out, re.M), out
 
 

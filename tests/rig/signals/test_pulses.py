@@ -118,6 +118,13 @@ def test_rounding_to_samples_is_not_reported_as_jitter(pulses, samples):
         assert "finer" in reading.advice
 
 
+def test_the_range_knows_how_much_it_varies(pulses):
+    rises = (np.random.default_rng(seed).normal(PERIOD, 1e-4, 84).cumsum() for seed in range(300))
+    ranges = [analyse_pulses(pulses(each)).jitter_pp for each in rises]
+    scatter = np.std([each.value for each in ranges])
+    assert np.mean([each.uncertainty for each in ranges]) == pytest.approx(2 * scatter, rel=0.1)
+
+
 def test_the_period_is_no_better_than_the_timebase(pulses):
     period = analyse_pulses(pulses(conveyor(50, noise=0), timebase_error=1e-4)).period
     assert period.uncertainty == pytest.approx(PERIOD * 1e-4 * 2 / math.sqrt(3), rel=1e-3)

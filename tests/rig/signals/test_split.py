@@ -93,6 +93,14 @@ def test_a_perfect_clock_has_no_jitter(pulses):
     assert (split.tones, split.random.value, split.alternation.value) == ((), 0, 0)
 
 
+def test_a_tone_too_weak_to_find_is_within_the_bound(pulses):
+    split = split_jitter(
+        pulses(made(64, np.random.default_rng(0), noise="period", tones=[(0.5, RANDOM / 2)]))
+    )
+    assert split.tones == ()
+    assert RANDOM / 2 < split.tone.high < 2 * RANDOM
+
+
 def test_too_few_periods_give_nan(pulses):
     assert math.isnan(split_jitter(pulses(np.arange(16) * PERIOD)).random.value)
 

@@ -1,0 +1,84 @@
+"""The rig as its own device under test: how fast it commands, and how well it tells the time."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from drivers.errors import BenchError
+from drivers.reading import Reading, engineering
+from rig.bench.bench import Bench
+from rig.bench.safety import MOTOR
+from rig.signals import deviation_of, mean_of
+
+INSTRUMENTS = ("supply", "die_input", "meter", "relays", "pulse_out", "die")
+EDGE_SECONDS = 0.005  # long enough for even RPi.GPIO's callbacks to keep up
+
+
+def command_latencies(bench: Bench, repeats: int, vcc: float) -> Iterator[tuple[str, Reading]]:
+    """The mean time that each instrument takes over its simplest harmless command."""
+    for name in INSTRUMENTS:
+        if name in bench and (name != "die" or "supply" in bench):
+            command = _simplest_command(bench, name, vcc)
+            command()  # the first also connects
+            times = [bench.timed(command) for _ in range(repeats)]
+            yield name, mean_of([(end - start) / 1e9 for start, end in times], "s")
+
+
+def _simplest_command(bench: Bench, name: str, vcc: float) -> Callable[[], object]:
+    if name == "die":
+        bench.supply.apply(vcc)
+        bench.die.drive("E")
+        return bench.die.confirm
+    if name == "meter":
+        return bench.meter.current
+    if name in ("supply", "die_input"):
+        return partial(bench[name].voltage)
+    # Switching the motor off waits for the conveyor, which is not the relay board's time.
+    idle = [relay for relay in bench[name].names if relay != MOTOR]
+    return partial(bench[name].off, idle[0]) if idle else partial(bench[name].is_on, MOTOR)
+
+
+@dataclass(frozen=True)
+class Loopback:
+    delay: Reading
+    """From the call that makes an edge to its timestamp."""
+    jitter: Reading
+    """The standard deviation of that."""
+    claimed_error: float
+    """The input's `stamp_error`, on which the uncertainty of every capture rests."""
+
+    def doubts(self) -> Iterator[str]:
+        """Errors spread evenly over ± the claim would have a deviation of claim / √3."""
+        if self.jitter.low > self.claimed_error / math.sqrt(3):
+            needed = engineering(math.sqrt(3) * self.jitter.high, "s", 2)
+            yield (
+                "Timestamps scatter more than the bench file allows for, so timing verdicts are "
+                f'too sure: set stamp_error = "{needed}" for its captures.'
+            )
+
+
+def loop_back(bench: Bench, count: int) -> Loopback:
+    """Makes `count` edges on `pulse_out`, and compares their times with those of `pulse_in`."""
+    calls: list[tuple[int, int]] = []
+    output, line = bench["pulse_out"], bench["pulse_out"].names[0]
+
+    def toggle() -> None:
+        for number in range(count):
+            bench.clock.sleep(EDGE_SECONDS)
+            calls.append(bench.timed(partial(output.off if number % 2 else output.on, line)))
+
+    edges, *_ = bench["pulse_in"].capture_while(1 + 2 * count * EDGE_SECONDS, toggle).values()
+    if len(edges.ticks) != count:
+        raise BenchError(
+            f"pulse_in saw {len(edges.ticks)} of the {count} edges that pulse_out made; "
+            "check the wire between them"
+        )
+    starts, ends = np.array(calls).T
+    delays, spans = (edges.ticks - starts) / 1e9, (ends - starts) / 1e9
+    # The line moved at some moment within each call, so the calls' own scatter blurs the result.
+    jitter = deviation_of(delays, "s")
+    blurred = replace(jitter, uncertainty=jitter.uncertainty + float(spans.std()))
+    return Loopback(mean_of(delays, "s"), blurred, edges.stamp_error)
