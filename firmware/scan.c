@@ -7,13 +7,16 @@
 #include "bynase.h"
 #include "faces.h"
 
+#define SLOTS 5
 #define SLOTS_PER_SECOND 1000
 
 struct drive {
     uint8_t value, direction;
 };
 
-static const struct drive channels[SLOTS] = {{P0, P0}, {0, P0}, {P1, P1}, {0, P1}, {P2, P2}};
+static const struct drive channels[STEADY_DRIVES] = {
+    {P0, P0}, {0, P0}, {P1, P1}, {0, P1}, {P2, P2}, {0, P2},
+};
 
 static volatile struct order asked = {RELEASE, 0};
 static volatile uint8_t face;

@@ -3,7 +3,8 @@
 
 #include <stdint.h>
 
-#define SLOTS 5
+/* Channels A to E, and then p2 low, which lights nothing on a sound card. */
+#define STEADY_DRIVES 6
 
 /* The letters are the serial protocol's. */
 enum { RELEASE = 'R', FACE = 'F', SPIN = 'S', CHANNEL = 'C', AUTONOMOUS = 'A' };

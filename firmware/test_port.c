@@ -94,7 +94,7 @@ static const char *refusal(char command, int16_t argument)
         in_range = FACE_OF(argument) >= 1 && FACE_OF(argument) <= 6;
         break;
     case CHANNEL:
-        in_range = argument >= 1 && argument <= SLOTS;
+        in_range = argument >= 1 && argument <= STEADY_DRIVES;
         break;
     case SPIN:
         in_range = argument >= 0;

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivers.errors import InputError
-from rig.sim.led_die.controller import Port
+from rig.sim.led_die.controller import Port, Pulses
 from rig.sim.led_die.firmware.chip import HERTZ, Activity, Chip, Program
 
 CYCLE_NS = 10**9 // HERTZ
@@ -16,6 +16,7 @@ START_UP_NS = 65_000_000  # the fuses hold the chip in reset while its clock set
 BYTE_NS = 10 * 10**9 // 9600
 STRIDE_NS = 10**9  # bounds the memory that a long wait takes
 LED_PINS = 0b111
+PO = 1 << 4
 
 
 class Firmware:
@@ -31,16 +32,19 @@ class Firmware:
         self._now_ns, self._start_ns = at_ns, at_ns + START_UP_NS
         self._sending: deque[tuple[int, int]] = deque()
         self._port = 0
+        self._pulses: list[Pulses] = []
 
     def receive(self, data: bytes) -> None:
         self._chip.send(data)
 
     def run(self, until_ns: int) -> Iterator[tuple[int, Port]]:
+        self._pulses = []
         while self._now_ns < until_ns:
             self._now_ns = min(until_ns, self._now_ns + STRIDE_NS)
             did = self._chip.run_until(max(0, self._now_ns - self._start_ns) // CYCLE_NS)
             ends_ns = self._times_ns(did.serial_cycles) + BYTE_NS
             self._sending.extend(zip(ends_ns.tolist(), did.serial, strict=True))
+            self._pulses.append(self._pulses_in(did))
             yield from self._led_changes(did)
 
     def transmitted(self) -> bytes:
@@ -48,6 +52,18 @@ class Firmware:
         while self._sending and self._sending[0][0] <= self._now_ns:
             sent.append(self._sending.popleft()[1])
         return bytes(sent)
+
+    def sense(self, vcc: float, pi: float) -> None:
+        self._chip.apply(vcc, pi)
+
+    def po_pulses(self) -> Pulses:
+        times = np.concatenate([np.empty(0, np.int64), *(times for times, _ in self._pulses)])
+        levels = np.concatenate([np.empty(0, np.int8), *(levels for _, levels in self._pulses)])
+        return times, levels
+
+    def _pulses_in(self, did: Activity) -> Pulses:
+        driven = did.directions & PO > 0
+        return self._times_ns(did.cycles[driven]), (did.values[driven] & PO > 0).astype(np.int8)
 
     def _times_ns(self, cycles: NDArray[np.int64]) -> NDArray[np.int64]:
         return self._start_ns + cycles * CYCLE_NS

@@ -100,7 +100,7 @@ def test_the_example_in_the_protocol(board, pytestconfig):
 def test_refusals_change_nothing(board):
     board.ask("F03")
     bad_faces = ["F00", "F07", "F10", "F17", "F21", "FFF", "F0G"]
-    for command in [*bad_faces, "C00", "C06", "R01", "Q01", "A01", "I01", "Sff", "SG0"]:
+    for command in [*bad_faces, "C00", "C07", "R01", "Q01", "A01", "I01", "Sff", "SG0"]:
         assert board.ask(command) == "!ARGUMENT", command
     assert board.ask("X00") == board.ask("f01") == "!COMMAND"
     assert board.ask("Q00") == "=F03"
@@ -136,6 +136,8 @@ def test_a_steady_channel_has_no_gaps(board):
     board.ask("C01", "C02", "C03", "C04", "C05", "R00")
     assert [channel for _, _, channel in board.lit()] == list("ABCDE")
     assert board.port[-1][1:] == (0, 0)
+    board.ask("C06")
+    assert board.port[-1][1:] == (0b100, 0)
 
 
 def test_no_traffic_or_change_of_face_disturbs_a_slot(board):
