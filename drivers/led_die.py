@@ -10,7 +10,7 @@ from drivers.links.link import LinkFault
 from drivers.roles import DieWasReset
 from drivers.settings import SerialSettings
 
-CHANNELS = ("A", "B", "C", "D", "E")
+CHANNELS = ("A", "B", "C", "D", "E", "p2_low")  # the last has no LED, so it should light nothing
 TURNED = 0x10
 BOOT_SECONDS = 0.1
 REPLY = re.compile(
@@ -55,9 +55,12 @@ class LedDie:
             raise InputError(f"the die cannot spin at {speed!r}: choose from 0 to 255")
         self._command("S", int(speed))
 
+    def follow_input(self) -> None:
+        self._command("A", 0)
+
     def drive(self, channel: str) -> None:
         if channel not in CHANNELS:
-            raise InputError(f"the die has no channel {channel!r}: choose from A to E")
+            raise InputError(f"the die has no channel {channel!r}: choose from A to E, or p2_low")
         self._command("C", CHANNELS.index(channel) + 1)
 
     def release(self) -> None:

@@ -13,6 +13,8 @@ from rig.bench.safety import Step
 class Die:
     def __init__(self, name: str, driver: roles.Die, drive_volts: float, vcc: Rail) -> None:
         self.drive_volts = drive_volts
+        self.scans = not getattr(driver, "static_only", False)
+        """False for a bare card, whose high pins are also fed by the host and not by the supply."""
         self._name, self._driver, self._vcc = name, driver, vcc
         self._greeted_at: int | None = None
         self._driving = False
@@ -25,7 +27,12 @@ class Die:
     def spin(self, speed: int) -> None:
         self._start(lambda: self._driver.spin(speed))
 
+    def follow_input(self) -> None:
+        """Spins at the speed that the level on pi sets."""
+        self._start(self._driver.follow_input)
+
     def drive(self, channel: str) -> None:
+        """Lights one of A to E steadily. `p2_low` is the one state of a pin that lights nothing."""
         self._start(lambda: self._driver.drive(channel))
 
     def release(self) -> None:

@@ -3,9 +3,15 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
+Pulses = tuple[NDArray[np.int64], NDArray[np.int8]]
+"""The time in nanoseconds, and the level, of each pulse on po."""
+
 
 class Port(NamedTuple):
-    """Bit n is pin pn. A direction of 1 drives the pin."""
+    """Bit n is pin pn. A direction of 1 drives the pin; without it, a value of 1 pulls it up."""
 
     values: int = 0
     directions: int = 0
@@ -23,3 +29,9 @@ class Controller(Protocol):
 
     def transmitted(self) -> bytes:
         """What the UART has finished sending since the last call."""
+
+    def sense(self, vcc: float, pi: float) -> None:
+        """The volts on those two pins from now on."""
+
+    def po_pulses(self) -> Pulses:
+        """Those of the last `run`."""
