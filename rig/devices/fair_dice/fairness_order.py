@@ -1,0 +1,94 @@
+"""Tests of the order of rolls. Each takes the counts as given, so a biased die can pass them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+FEWEST_ROLLS = 20
+FEWEST_EXPECTED = 5
+"""In a cell, for the chi-square distribution to hold."""
+STRETCHES = 10
+SHUFFLES = 999
+NOT_CHANCE = 0.001
+
+Codes = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Order:
+    serial_p: float
+    """That a roll does not depend on the one before."""
+    repeats: int
+    """Rolls equal to the one before. Every other roll starts a run."""
+    expected_repeats: float
+    runs_p: float
+    drift_p: float
+    """That the faces' shares are the same in each tenth of the rolls."""
+
+    @property
+    def random(self) -> bool:
+        return min(self.serial_p, self.runs_p, self.drift_p) > NOT_CHANCE
+
+
+def check_order(sequence: NDArray[np.uint8]) -> Order | None:
+    """None if there are too few rolls, or only one face, to have an order."""
+    seen = np.bincount(sequence) > 0
+    if len(sequence) < FEWEST_ROLLS or seen.sum() < 2:
+        return None
+    codes = (np.cumsum(seen) - 1)[sequence]
+    stretch = np.arange(len(codes)) * STRETCHES // len(codes)
+    expected, runs_p = _runs(codes)
+    return Order(
+        serial_p=_independence(codes, lambda rolls: _table(rolls[:-1], rolls[1:])),
+        repeats=_repeats(codes),
+        expected_repeats=expected,
+        runs_p=runs_p,
+        drift_p=_independence(codes, lambda rolls: _table(stretch, rolls)),
+    )
+
+
+def _table(rows: Codes, columns: Codes) -> Codes:
+    height, width = int(rows.max()) + 1, int(columns.max()) + 1
+    return np.bincount(rows * width + columns, minlength=height * width).reshape(height, width)
+
+
+def _expected(table: Codes) -> NDArray[np.float64]:
+    return np.outer(table.sum(axis=1) / table.sum(), table.sum(axis=0))
+
+
+def _pearson(table: Codes) -> float:
+    expected = _expected(table)
+    return float(((table - expected) ** 2 / np.where(expected, expected, 1)).sum())
+
+
+def _independence(codes: Codes, tabulate: Callable[[Codes], Codes]) -> float:
+    from scipy.special import chdtrc
+
+    table = tabulate(codes)
+    # A very long sequence is thin only in a face that hardly comes, and too slow to shuffle.
+    if _expected(table).min() < FEWEST_EXPECTED and table.mean() < 10 * FEWEST_EXPECTED:
+        return _by_shuffling(codes, lambda rolls: _pearson(tabulate(rolls)))
+    return float(chdtrc(math.prod(size - 1 for size in table.shape), _pearson(table)))
+
+
+def _repeats(codes: Codes) -> int:
+    return int(np.count_nonzero(codes[1:] == codes[:-1]))
+
+
+def _runs(codes: Codes) -> tuple[float, float]:
+    """Wald and Wolfowitz's test, with the moments for several kinds (Barton and David, 1957)."""
+    counts, n = np.bincount(codes).tolist(), len(codes)
+    squares, cubes = sum(c**2 for c in counts), sum(c**3 for c in counts)
+    mean = squares / n - 1
+    variance = (squares * (squares + n * (n + 1)) - 2 * n * cubes - n**3) / (n**2 * (n - 1))
+    if variance < 25 and n < 100_000:
+        return mean, _by_shuffling(codes, lambda rolls: abs(_repeats(rolls) - mean))
+    return mean, math.erfc(max(0, abs(_repeats(codes) - mean) - 0.5) / math.sqrt(2 * variance))
+
+
+def _by_shuffling(codes: Codes, statistic: Callable[[Codes], float]) -> float:
+    shuffle, seen = np.random.default_rng(0).permutation, statistic(codes) * (1 - 1e-9)
+    return (1 + sum(statistic(shuffle(codes)) >= seen for _ in range(SHUFFLES))) / (1 + SHUFFLES)

@@ -1,0 +1,112 @@
+"""A file of rolls as cells: its separator, its headings, and where its numbers begin and end."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+from drivers.errors import InputError
+
+Row = tuple[str, ...]
+
+SAMPLE = 200
+MOST_COLUMNS = 250
+_WHOLE = re.compile(r"(?:(?:face|side) ?)?\+?(\d{1,15})(?:[.,]0{1,2}|[.,]0{4,}|\.)?", re.I | re.A)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019 \xa0\u202f])\d{3}(\1\d{3}){0,3}", re.A)
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average)\b", re.I)
+
+
+@lru_cache(maxsize=4096)
+def whole(cell: str) -> int | None:
+    """Reads `3`, `3.0`, `Face 3`, and thousands however they are grouped."""
+    if _GROUPED.fullmatch(cell):
+        return int(re.sub(r"\D", "", cell))
+    return int(match[1]) if (match := _WHOLE.fullmatch(cell)) else None
+
+
+def is_numeric(cell: str) -> bool:
+    return cell.isdecimal() or whole(cell) is not None
+
+
+class Sheet:
+    def __init__(self, text: str) -> None:
+        lines = ["" if _is_comment(line) else line for line in text.splitlines()]
+        separator = _separator(lines)
+        split = lru_cache(maxsize=4096)(lambda line: _split(line, separator))
+        self._rows: list[Row] = list(map(split, lines))
+        self._start = self._first_numbers()
+        above = [row for row in self._rows[: self._start] if row]
+        self.headings = above[-1] if above else ()
+        self._blank_summaries()
+
+    def rows(self) -> Iterator[tuple[int, Row]]:
+        """Those below the headings, each with its line number."""
+        numbered = islice(enumerate(self._rows, start=1), self._start, None)
+        return ((line, row) for line, row in numbered if row and row != self.headings)
+
+    def top(self) -> list[Row]:
+        return [row for _, row in islice(self.rows(), SAMPLE + 2)]
+
+    def column(self, place: int) -> Iterator[tuple[int, str]]:
+        return ((line, row[place] if place < len(row) else "") for line, row in self.rows())
+
+    def heading(self, place: int) -> str:
+        return self.headings[place] if place < len(self.headings) else ""
+
+    def _first_numbers(self) -> int:
+        """A title may hold a number too, so a row must be mostly numbers, or like the rest."""
+        shapes = Counter(islice(filter(None, map(_shape, self._rows)), SAMPLE))
+        if not shapes:
+            raise InputError("it holds no whole numbers; give a list of rolls, or face,count rows")
+        usual = max(reversed(shapes), key=shapes.__getitem__)
+        return next(
+            index
+            for index, row in enumerate(self._rows)
+            if _shape(row) == usual or 2 * len(_shape(row)) > len(row) or _is_slip(row)
+        )
+
+    def _blank_summaries(self) -> None:
+        for index in reversed(range(self._start, len(self._rows))):
+            if self._rows[index] and not _SUMMARY.match(next(filter(None, self._rows[index]))):
+                return
+            self._rows[index] = ()
+
+
+def _is_comment(line: str) -> bool:
+    """`#,roll` is a row of headings."""
+    return bool(re.match(r'[\s"]*#(?!"?[,;\t])', line)) if "#" in line else False
+
+
+def _is_slip(row: Row) -> bool:
+    """A mistyped first roll, such as `3e` or `-1`, must not pass for a heading."""
+    return len(row) == 1 and bool(re.fullmatch(r"[^\w\s]?\d\S{0,3}", row[0]))
+
+
+def _shape(row: Row) -> tuple[int, ...]:
+    return tuple(place for place, cell in enumerate(row[:MOST_COLUMNS]) if is_numeric(cell))
+
+
+def _separator(lines: list[str]) -> str:
+    """The first that most rows of numbers have. A space stands for any white space."""
+    numeric = list(islice((line for line in lines if re.search(r"\d", line)), SAMPLE))
+    bare = [line for line in numeric if not re.search(r"[^\W\d]", line)]
+    sample = [re.sub(r'"[^"]*"', "0", line) for line in max(bare, numeric[1:], key=len) or numeric]
+    if all(re.fullmatch(r"\s*\d+,0+\s*", line) for line in sample):
+        return ";"
+    marks = {"\t": "\t", ";": ";", "|": r"\|", ":": r"^[\w ]+:[^:,]*(,\d{3})*$", "=": "=", ",": ","}
+    for separator, mark in marks.items():
+        if 2 * sum(bool(re.search(mark, line)) for line in sample) >= len(sample):
+            return separator
+    return " " if any(re.fullmatch(r"\s*\d+\s+\d[^a-z]*", line) for line in sample) else ","
+
+
+def _split(line: str, separator: str) -> Row:
+    if separator == " ":
+        return tuple(cell.strip('"') for cell in line.split())
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    cells = [cell.strip().removeprefix("'") for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return tuple(cells)
