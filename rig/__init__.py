@@ -11,14 +11,18 @@ if TYPE_CHECKING:
     from reports.loading import load_runs
     from reports.run import Run
     from rig import driver_kit, signals, sim
+    from rig.bench.answers import Answers
     from rig.bench.bench import Bench
+    from rig.bench.operator import Operator
 
 __all__ = [
+    "Answers",
     "Bench",
     "BenchError",
     "BoardFault",
     "Edges",
     "InputError",
+    "Operator",
     "Reading",
     "ReportError",
     "RigError",
@@ -30,11 +34,13 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Answers": "rig.bench.answers:Answers",
     "Bench": "rig.bench.bench:Bench",
     "BenchError": "drivers.errors:BenchError",
     "BoardFault": "drivers.errors:BoardFault",
     "Edges": "drivers.edges:Edges",
     "InputError": "drivers.errors:InputError",
+    "Operator": "rig.bench.operator:Operator",
     "Reading": "drivers.reading:Reading",
     "ReportError": "reports.errors:ReportError",
     "RigError": "drivers.errors:RigError",

@@ -41,6 +41,7 @@ class Bench:
         """Takes the bench for this process, and sends nothing yet. Programs use `open`."""
         self.clock, self.source = host.clock, host.source
         self.takes_stimulus = host.takes_stimulus
+        self.simulates_operator, self.simulated_answer = host.simulates_operator, host.answer
         self._file, self._host = file, host
         self._guardian = Guardian(file)
         self._instruments = Instruments(file, host, self._guardian.motor_running)

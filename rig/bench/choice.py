@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from drivers.errors import InputError
 from rig.bench.file import BenchFile
@@ -23,13 +24,18 @@ def choose_file(named: str | Path | None) -> BenchFile:
 
 
 def choose_bench(
-    named: str | None, recordings: Sequence[str], replay: Path | None, scenario: Scenario
+    named: str | None,
+    recordings: Sequence[str],
+    replay: Path | None,
+    scenario: Scenario,
+    **reading: Any,
 ) -> tuple[BenchFile, Host]:
+    """`reading` holds options for `read_recording`."""
     if sum(map(bool, (named, recordings, replay))) > 1:
         raise InputError("--bench, --recording and --replay each name the whole bench; give one")
     if recordings or replay:
         scenario.refuse_for("a recording or a replay; use --bench sim")
-        host = ReplayHost(replay) if replay else RecordedHost(recordings)
+        host = ReplayHost(replay) if replay else RecordedHost(recordings, reading)
         return host.bench_file(), host
     file = choose_file(named)
     return file, host_for(file, scenario)

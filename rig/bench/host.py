@@ -51,6 +51,7 @@ class Host:
     """Whether outputs stay on when this process dies, and can be reached by another."""
     takes_stimulus = True
     """False for recordings, which show what they show."""
+    simulates_operator = False
 
     def __init__(self) -> None:
         self.clock: Clock = SystemClock()
@@ -85,6 +86,10 @@ class Host:
 
     def mark(self, test: str) -> None:
         """Is told that a test begins."""
+
+    def answer(self, name: str, about: dict[str, Any]) -> str | None:
+        """What a simulated operator says to a question, if anything."""
+        return None
 
     def describe(self) -> dict[str, Any]:
         """Keys for run.json."""

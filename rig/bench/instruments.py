@@ -61,7 +61,7 @@ class Instruments:
         return take_steps(self._by_rank(), partial(self._safe_steps, recheck=recheck))
 
     def cut_power(self) -> None:
-        """Only the commands of `make_safe`. It may break into any exchange, which must not resume."""
+        """The commands of `make_safe` alone. It may break into an exchange that never resumes."""
         self._host.clock.sleep(BREAK_IN_SECONDS)
         give_commands(self._by_rank(), partial(self._safe_steps, recheck=False))
 

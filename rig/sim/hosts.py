@@ -19,6 +19,7 @@ from rig.sim.lockstep import LockstepPort
 
 class SimulatedHost(Host):
     source = "simulated"
+    simulates_operator = True
 
     def __init__(self, header: Header | RemoteHeader, clock: Clock) -> None:
         self.clock = callback_clock = CallbackClock(clock)
@@ -41,6 +42,9 @@ class SimulatedHost(Host):
         if "cv2" not in self._modules:
             return "`rig sim` serves no camera"
         return "" if find_spec("cv2") else "run pip install '.[vision]' in dice-rig's folder"
+
+    def answer(self, name: str, about: dict[str, Any]) -> str | None:
+        return self.header.answer(name, about)
 
     def describe(self) -> dict[str, Any]:
         return dict(self._facts)

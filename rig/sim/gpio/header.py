@@ -37,6 +37,12 @@ class Header:
     def strikes(self, mishap: str) -> bool:
         return self._world.strikes(mishap)
 
+    def answer(self, name: str, about: dict[str, Any]) -> str | None:
+        """An operator's question goes to each part that has an `answer`, until one knows it."""
+        self._world.catch_up()
+        answers = (p.answer(name, about) for p in self._world.parts if hasattr(p, "answer"))
+        return next((answer for answer in answers if answer is not None), None)
+
     def level(self, line: int) -> int:
         self._world.catch_up()
         return int(self._net(line).level)
