@@ -17,8 +17,8 @@ from numpy.typing import ArrayLike
 from reports.units import scale_for
 
 INK, BAD, GREY = "#1c4f8c", "#b3261e", "#666666"
-WIDTH = 4.4
-_STEPS = [1, 2, 5, 10]
+SIZE = (4.4, 2.7)
+STEPS = [1, 2, 5, 10]
 
 
 class Plot(NamedTuple):
@@ -27,24 +27,27 @@ class Plot(NamedTuple):
     uri: str
 
 
-def render(draw: Callable[[Figure], object], *, simulated: bool, height: float = 2.7) -> str:
-    """An SVG image as a data URI. As an image, nothing in it can run."""
+def render(draw: Callable[[Figure], object], *, simulated: bool) -> str:
     with matplotlib.rc_context(), warnings.catch_warnings():
-        _set_style(height)
+        _set_style()
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text
-        figure, svg = Figure(figsize=(WIDTH, height)), io.BytesIO()
+        figure, svg = Figure(figsize=SIZE), io.BytesIO()
         draw(figure)
         if simulated:  # it stays with a plot that is pasted elsewhere
-            figure.text(0.97, 1 - 0.13 / height, "SIMULATED", ha="right", color=GREY, size=7)
+            figure.text(0.97, 0.95, "SIMULATED", ha="right", color=GREY, size=7)
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return as_uri(svg.getvalue())
 
 
-def _set_style(height: float) -> None:
+def as_uri(svg: bytes) -> str:
+    """As an image, nothing in the drawing can run."""
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+
+
+def _set_style() -> None:
     # Fixed margins, because automatic layout draws every figure twice.
     matplotlib.rcdefaults()
-    matplotlib.rc("figure.subplot", left=0.18, right=0.97)
-    matplotlib.rc("figure.subplot", bottom=0.47 / height, top=1 - 0.2 / height)
+    matplotlib.rc("figure.subplot", left=0.18, right=0.97, bottom=0.175, top=0.925)
     matplotlib.rc("svg", fonttype="none", hashsalt="dice-rig")
     matplotlib.rc("font", size=9)
     matplotlib.rc("text", parse_math=False)
@@ -56,7 +59,7 @@ def _set_style(height: float) -> None:
 def label_y(axes: Axes, name: str, unit: str) -> None:
     """Few ticks, in the prefix that suits the values. Call it once everything is drawn."""
     scale, symbol = scale_for(max(map(abs, axes.get_ylim())), unit)
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=_STEPS))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=STEPS))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{round(y / scale, 9) + 0:.7g}"))
     axes.set_ylabel(titled(name, symbol))
     axes.yaxis.set_label_coords(-0.185, 0.5, axes.transAxes)
@@ -64,7 +67,7 @@ def label_y(axes: Axes, name: str, unit: str) -> None:
 
 
 def label_x(axes: Axes, name: str, *, whole: bool = False) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator(7, steps=_STEPS, integer=whole))
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=STEPS, integer=whole))
     axes.set_xlabel(name)
 
 

@@ -2,13 +2,14 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+_TEMPLATES = Environment(
+    loader=PackageLoader("reports.pages"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
 
 def fill(template: str, **values: object) -> str:
-    environment = Environment(
-        loader=PackageLoader("reports.pages"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template(template).render(values)
+    return _TEMPLATES.get_template(template).render(values)

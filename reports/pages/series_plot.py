@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
@@ -12,13 +10,13 @@ from numpy.typing import NDArray
 from reports.conditions import decode, phrase
 from reports.csv_files import original, read_cells, read_header
 from reports.errors import ReportError
-from reports.pages.figures import GREY, INK, Plot, label_x, label_y, render, shortened, titled
+from reports.pages.figures import GREY, INK, Plot, label_x, label_y, render
+from reports.pages.timing_plot import Pulse, timing_diagram
 from reports.run_record import Series
 from reports.series import PULSE_COLUMNS, series_path
 from reports.stored_run import StoredRun, number
-from reports.units import SI_UNITS, scale_for
+from reports.units import SI_UNITS
 
-MOST_PULSES = 300
 MOST_POINTS = 2000
 Values = NDArray[np.float64]
 
@@ -41,31 +39,8 @@ def series_plots(run: StoredRun, series: Series) -> list[Plot]:
 
 
 def _timing_plots(cells: Iterable[list[str]], title: str, simulated: bool) -> list[Plot]:
-    rows = [(original(lane), number(a, np.nan), number(b, np.nan)) for lane, a, b in cells]
-    if not rows:
-        return []
-    table = pd.DataFrame(rows, columns=list(PULSE_COLUMNS))
-    lanes = sorted(table["lane"].unique())
-    pulses = table.replace([np.inf, -np.inf], np.nan).dropna().nsmallest(MOST_PULSES, "start")
-    uri = render(
-        lambda figure: _draw_lanes(figure.add_subplot(), lanes, pulses),
-        simulated=simulated,
-        height=min(0.7 + 0.19 * len(lanes), 6),
-    )
-    return [Plot(title, "", uri)]
-
-
-def _draw_lanes(axes: Axes, lanes: list[str], pulses: pd.DataFrame) -> None:
-    origin = pulses["start"].min()
-    scale, unit = scale_for(pulses["end"].max() - origin, "s")
-    for place, lane in enumerate(lanes):
-        starts, ends = pulses.loc[pulses["lane"] == lane, ["start", "end"]].to_numpy().T
-        bars = list(zip((starts - origin) / scale, (ends - starts) / scale, strict=True))
-        axes.broken_barh(bars, (place - 0.35, 0.7), facecolor=INK, edgecolor=INK, linewidth=0.3)
-    axes.set_yticks(range(len(lanes)), [shortened(lane, 10) for lane in lanes])
-    axes.set_ylim(len(lanes) - 0.5, -0.5)
-    axes.grid(axis="y")
-    label_x(axes, titled("time", unit))
+    pulses = [Pulse(original(lane), number(a, np.nan), number(b, np.nan)) for lane, a, b in cells]
+    return [Plot(title, "", timing_diagram(pulses, simulated=simulated))] if pulses else []
 
 
 def _order_plot(title: str, column: str, values: Values, simulated: bool) -> Plot:
@@ -83,7 +58,7 @@ def _draw_order(figure: Figure, name: str, unit: str, values: Values) -> None:
     label_x(order, "number", whole=True)
     label_y(order, name, unit)
     order.yaxis.set_label_coords(-0.24, 0.5)
-    counts, edges = np.histogram(values, bins=40, range=order.get_ylim())
+    counts, edges = np.histogram(values, bins=min(40, 8 + len(values) // 8), range=order.get_ylim())
     histogram.stairs(counts, edges, orientation="horizontal", fill=True, color=GREY)
     histogram.set(ylim=order.get_ylim(), yticks=[], xlabel="count")
     histogram.xaxis.set_major_locator(MaxNLocator(2, integer=True, prune="lower"))

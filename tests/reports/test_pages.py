@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,8 @@ def test_a_killed_run_with_series_and_awkward_values(open_run, reading, show):
     page = show(run.folder / "report.html")
     assert "UNFINISHED" in page.inner_text("h1")
     assert len(drawings(page)) == 4
+    bars = re.findall(r'<rect x="(.*?)" y=".*?" width="(.*?)"', drawings(page)[0])
+    assert bars == [("57.0", "125.0"), ("182.0", "125.0")]  # each half of the time, in turn
 
 
 def test_a_lost_series_costs_only_its_plot(open_run):

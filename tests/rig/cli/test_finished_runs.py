@@ -1,0 +1,127 @@
+"""The commands that work on finished runs, given runs of the real plans on the simulated bench.
+
+RIG_TEST_STUDY=1 runs the studies at the size that docs/analysis.md reports.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rig.cli.main import main
+
+FULL = bool(os.environ.get("RIG_TEST_STUDY"))
+KNOWN_GOOD, NEW, PAIRS = (30, 100, 100) if FULL else (5, 2, 2)
+MAIN_PLANS = [
+    str(next(Path(__file__).parents[3].glob(f"test_plans/*/test_{plan}.py")))
+    for plan in ("ghost_glow", "multiplex_timing", "trigger_jitter")
+]
+IN_TURN = """
+import json, sys, pytest
+for options in json.load(sys.stdin):
+    assert pytest.main(options) in (0, 1)
+"""
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    """Each board has its own serial, and each run a bench with its own errors."""
+    root = tmp_path_factory.mktemp("runs")
+    boards = [("good", f"good{n}") for n in range(KNOWN_GOOD)]
+    boards += [("new", f"new{n}") for n in range(NEW)]
+    boards += [("again", f"new{n}") for n in range(PAIRS)]
+    boards += [("leaky", "new0", "--fault=leaky_led")]
+    plans = [*MAIN_PLANS, "--bench=sim", "--no-html"]
+    jobs = [
+        [*plans, f"--report-dir={root / kind}", f"--serial={serial}", f"--sim-seed={seed}", *fault]
+        for seed, (kind, serial, *fault) in enumerate(boards)
+    ]
+    command = [sys.executable, "-c", IN_TURN]
+    done = subprocess.run(command, input=json.dumps(jobs), cwd=root, text=True, capture_output=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return root
+
+
+@pytest.fixture
+def rig(monkeypatch, capsys):
+    """The exit status, and what was printed."""
+
+    def call(*words):
+        monkeypatch.setattr(sys, "argv", ["rig", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return call
+
+
+def strict(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+def test_learned_limits_pass_new_boards_and_catch_a_leak(rig, runs):
+    assert rig("learn", runs / "good", "--output", "learned.toml")[0] == 0
+    _, text = rig("judge", runs / "new", "--limits", "learned.toml", "--json")
+    assert [run["after"] for run in strict(text)["runs"]].count("PASS") >= 0.99 * NEW
+    assert rig("judge", runs / "leaky", "--limits", "learned.toml")[0] == 1
+    assert rig("learn", runs / "good", "--output", "learned.toml")[0] == 2
+
+
+def test_a_live_run_takes_the_learned_file(rig, runs, run_plans):
+    Path("learned.toml").write_text(rig("learn", runs / "good")[1], "utf-8")
+    result = run_plans("--limits=learned.toml", "--serial=good0")
+    assert result.status == 0, result.output
+    assert result.rows(name="vcc_card")[0]["verdict"] == "PASS"  # the defaults leave it INFO
+
+
+def test_one_unit_measured_twice_has_not_moved(rig, runs):
+    pairs = zip(sorted((runs / "new").iterdir()), sorted((runs / "again").iterdir()), strict=True)
+    assert [rig("compare", *pair)[0] for pair in pairs].count(0) >= 0.95 * PAIRS
+
+
+def test_compare_finds_the_leak(rig, runs):
+    status, text = rig(
+        "compare", min((runs / "new").iterdir()), *(runs / "leaky").iterdir(), "--json"
+    )
+    moved = {change["name"] for change in strict(text)["changes"] if change["finding"] == "moved"}
+    assert (status, moved) == (1, {"ghost_current", "glow_onset"})
+
+
+def test_report_rebuilds_the_tables_and_the_page(rig, runs):
+    run = Path(shutil.copytree(*(runs / "leaky").iterdir(), "run"))
+    table = (run / "tables/ghost_glow.csv").read_bytes()
+    shutil.rmtree(run / "tables")
+    status, text = rig("report", run, "--json")
+    assert (status, strict(text)["verdict"]) == (1, "FAIL")
+    assert (run / "tables/ghost_glow.csv").read_bytes() == table
+    assert "ghost_current against vcc" in (run / "report.html").read_text("utf-8")
+
+
+def test_trend(rig, runs):
+    status, text = rig("trend", runs, "--output", "out", "--json")
+    (population,) = strict(text)["populations"]
+    assert (status, population["source"]) == (0, "simulated")
+    assert {each["cause"] for each in population["pareto"]} == {
+        "ghost_glow: ghost_current",
+        "ghost_glow: glow_onset",
+    }
+    assert len(list(Path("out").iterdir())) == 4
+
+
+def test_gauge(rig, runs):
+    status, text = rig("gauge", runs / "new", runs / "again", "--json")
+    assert status == 0
+    assert {(each["parts"], each["trials"]) for each in strict(text)["results"]} == {(NEW, 2)}
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["report x", "judge x --limits y", "compare x y", "learn x", "trend x", "gauge x", "gauge ."],
+)
+def test_bad_input_is_one_line(rig, words):
+    status, text = rig(*words.split())
+    assert (status, text.count("\n")) == (2, 1)
