@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from itertools import repeat
 from pathlib import Path
 from typing import IO, Any
 
@@ -28,7 +29,7 @@ from drivers.recordings.recording import (
 from drivers.recordings.units import hertz, time_unit
 from drivers.recordings.vcd_note import Note
 
-_BLOCK_CHANGES = 1 << 12
+_BLOCK_CHANGES = 512
 _TIME = re.compile(rb"\s#(\d{1,30})\s")
 # Plain numbers for each `Level`, which NumPy takes far faster. `l` and `h` are VHDL's weak levels.
 _LEVELS = {0: 0, 1: 1, "l": 0, "h": 1, "z": Level.FLOATING.value}
@@ -77,9 +78,9 @@ class Vcd:
 def _edges(signal: Any, timeline: Timeline) -> Edges:
     ticks, levels = np.empty(len(signal), np.int64), np.empty(len(signal), np.int8)
     for block in _blocks(signal):
-        changes = signal[block]
-        ticks[block] = [time for time, _ in changes]
-        levels[block] = [_LEVELS.get(value, _UNKNOWN) for _, value in changes]
+        times, values = zip(*signal[block], strict=True)
+        ticks[block] = np.fromiter(times, np.int64)
+        levels[block] = np.fromiter(map(_LEVELS.get, values, repeat(_UNKNOWN)), np.int8)
     if len(ticks) and ticks[0] > timeline.start:
         ticks, levels = np.insert(ticks, 0, 0), np.insert(levels, 0, Level.UNKNOWN)
     return timeline.edges(ticks, levels)

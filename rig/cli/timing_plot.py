@@ -47,8 +47,6 @@ def _periods(over_time: Axes, histogram: Axes, timing: Timing) -> None:
     _label(over_time, "Periods", ("time", "s"), (label, "s"))
     histogram.hist(periods, _bins(periods, 2 * timing.edges.stamp_error), rwidth=0.9)
     _label(histogram, "Histogram", (label, "s"), ("periods", ""))
-    for axes in over_time, histogram:
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
 
 
 def _extremes(values: Floats) -> list[int]:
@@ -105,6 +103,8 @@ def _allan(axes: Axes, rhythm: Rhythm | None, floor: float) -> None:
 def _label(axes: Axes, title: str, *labels: tuple[str, str]) -> None:
     axes.set_title(title, loc="left")
     axes.grid(alpha=0.3)
+    if axes.get_xscale() == "linear":
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
     for axis, (text, unit) in zip((axes.xaxis, axes.yaxis), labels, strict=True):
         axis.set_label_text(text)
         if unit:

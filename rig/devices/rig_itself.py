@@ -15,6 +15,7 @@ from rig.signals import deviation_of, mean_of
 
 INSTRUMENTS = ("supply", "die_input", "meter", "relays", "pulse_out", "die")
 EDGE_SECONDS = 0.005  # long enough for even RPi.GPIO's callbacks to keep up
+STRAGGLER_SECONDS = 0.1  # the wait for the last edge
 
 
 def command_latencies(bench: Bench, repeats: int, vcc: float) -> Iterator[tuple[str, Reading]]:
@@ -70,7 +71,7 @@ def loop_back(bench: Bench, count: int) -> Loopback:
             bench.clock.sleep(EDGE_SECONDS)
             calls.append(bench.timed(partial(output.off if number % 2 else output.on, line)))
 
-    edges, *_ = bench["pulse_in"].capture_while(1 + 2 * count * EDGE_SECONDS, toggle).values()
+    edges, *_ = bench["pulse_in"].capture_while(STRAGGLER_SECONDS, toggle).values()
     if len(edges.ticks) != count:
         raise BenchError(
             f"pulse_in saw {len(edges.ticks)} of the {count} edges that pulse_out made; "

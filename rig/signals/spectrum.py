@@ -14,7 +14,7 @@ _FALSE_TONES = 0.005
 class Spectrum:
     def __init__(self, beats: NDArray[np.int64], values: Floats) -> None:
         """`beats` count from 0, and may have gaps."""
-        self._length = int(beats[-1]) + 1
+        self._length = int(beats[-1]) // 2 * 2 + 2  # even, so that alternation has a bin
         self._count = len(values)
         self._series = np.zeros(self._length)
         self._series[beats] = values
@@ -26,7 +26,7 @@ class Spectrum:
     @property
     def amplitudes(self) -> Floats:
         """Alternation, at half a cycle a beat, has no mirror image to share its power with."""
-        return np.where(self.frequencies < 0.5 - 0.25 / self._length, 2, 1) * np.sqrt(
+        return np.where(self.frequencies < self.frequencies[-1], 2, 1) * np.sqrt(
             self.power / self._count
         )
 

@@ -10,6 +10,7 @@ from rig.signals import PulseTrain, Rhythm
 
 BUCKET_PITCH = 0.09525  # metres: ten links of ANSI 35 chain
 _JITTERS = {"trigger_jitter_rms", "trigger_jitter_pp", "trigger_slot_offset"}
+_FASTEST = 1.0  # metres a second: over three times the usual
 _SNAG = 9  # median deviations, or six standard ones
 
 
@@ -31,10 +32,16 @@ def likely_causes(triggers: Rhythm, failed: Collection[str]) -> Iterator[str]:
     if "triggers_extra" in failed and triggers.beat.extra > triggers.beat.bounces:
         yield "Stray pulses come between the slots: shade the gate, and shield its wire."
     if "trigger_period" in failed:
-        speed = engineering(BUCKET_PITCH / triggers.train.period.value, "m/s", 3)
-        yield f"The chain runs at {speed}: check the motor's supply, and the coupling for slip."
+        yield _wrong_speed(BUCKET_PITCH / triggers.train.period.value)
     if _JITTERS & set(failed) and math.isfinite(triggers.split.random.value):
         yield _cause_of_jitter(triggers)
+
+
+def _wrong_speed(speed: float) -> str:
+    shown = engineering(speed, "m/s", 3)
+    if speed > _FASTEST:
+        return f"The chain cannot run at {shown}: check that these are the gate's pulses."
+    return f"The chain runs at {shown}: check the motor's supply, and the coupling for slip."
 
 
 def _cause_of_jitter(triggers: Rhythm) -> str:

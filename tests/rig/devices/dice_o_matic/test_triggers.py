@@ -24,6 +24,7 @@ def rhythm(rises):
         ((STEADY + 2e-4 * BEATS).cumsum(), "trigger_jitter_rms", "slowing down"),
         ((STEADY - 2e-4 * BEATS).cumsum(), "trigger_jitter_rms", "speeding up"),
         ((STEADY + 0.03 * np.isin(BEATS, [9, 20, 70])).cumsum(), "trigger_jitter_pp", "snags"),
+        (STEADY.cumsum() / 10, "trigger_period", "cannot run at 3.05 m/s"),
         (np.append(STEADY.cumsum(), 10.15), "triggers_extra", "Stray pulses"),
     ],
 )
