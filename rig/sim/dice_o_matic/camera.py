@@ -78,7 +78,7 @@ class Camera:
 
     def _shoot(self) -> Shot:
         speed = self._conveyor.speed
-        position = self._conveyor.position + speed * (self.delay + self.exposure / 2)
+        position = self._conveyor.gate_position + speed * (self.delay + self.exposure / 2)
         numbers = [round(position)]
         if abs(offset := position - numbers[0]) > NEIGHBOUR_SHOWS:
             numbers.append(numbers[0] + (1 if offset > 0 else -1))

@@ -22,6 +22,7 @@ DIE, BUCKET = 19 * PIXELS_PER_MM, 127 * PIXELS_PER_MM
 TUBE, ALUMINIUM = 22, (84, 80, 78)
 FOCUS_PIXELS = 0.9
 NOISE_LEVELS = 4.0
+NO_NOISE = 128
 
 
 def render(shot: Shot) -> Image:
@@ -29,9 +30,10 @@ def render(shot: Shot) -> Image:
     canvas = np.full((HEIGHT, WIDTH, 3), TUBE, np.uint8)
     for offset, cubes in shot.rows:
         _draw_bucket(canvas, HEIGHT / 2 - offset * PITCH, cubes, shot.wear, luck)
-    blurred = cv2.sepFilter2D(canvas, -1, _blur(0), _blur(shot.smear * PITCH))
-    lit = cv2.multiply(blurred, _window(_lighting(), luck), scale=shot.light / 255)
-    return cast(Image, cv2.add(lit, _window(_noise(), luck), dtype=cv2.CV_8U))
+    _smear(canvas, shot.smear * PITCH)
+    cv2.multiply(canvas, _window(_lighting(), luck), canvas, scale=shot.light / 255)
+    cv2.addWeighted(canvas, 1, _window(_noise(), luck), 1, -NO_NOISE, canvas)
+    return canvas
 
 
 def _draw_bucket(
@@ -58,6 +60,14 @@ def _spread_out(widths: list[float], luck: Random) -> list[float]:
     return [end - width / 2 for end, width in zip(ends, widths, strict=True)]
 
 
+def _smear(canvas: Image, travel: float) -> None:
+    """Only the rows that hold something are blurred, which saves most of the work."""
+    along = _blur(travel)
+    rows = np.flatnonzero((canvas[:, ::8, 0] != TUBE).any(axis=1))
+    band = canvas[max(0, rows[0] - len(along)) : rows[-1] + len(along)]
+    band[:] = cv2.sepFilter2D(band, -1, _blur(0), along)
+
+
 def _blur(travel: float) -> cv2.typing.MatLike:
     """The lens's blur, dragged over the pixels that the scene travels during the exposure."""
     reach = math.ceil(travel / 2 + 2 * FOCUS_PIXELS)
@@ -82,5 +92,5 @@ def _lighting() -> Image:
 
 @cache
 def _noise() -> cv2.typing.MatLike:
-    normal = np.random.default_rng(0).standard_normal((HEIGHT + 200, WIDTH + 200, 3), np.float32)
-    return np.asarray(np.rint(normal * NOISE_LEVELS), dtype=np.int8)
+    normal = np.random.default_rng(0).standard_normal((HEIGHT + 100, WIDTH + 100, 3), np.float32)
+    return np.asarray(np.rint(normal * NOISE_LEVELS + NO_NOISE), dtype=np.uint8)

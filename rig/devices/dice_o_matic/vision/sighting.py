@@ -6,15 +6,21 @@ from enum import StrEnum
 
 from drivers.cameras.role import Image
 
+VALUES = range(1, 7)
+PLACES = 6
+"""The most dice that a bucket holds."""
+
 
 class Doubt(StrEnum):
     DARK = "too dark"
     COCKED = "shows no face"
     CUT_OFF = "cut off by the picture's edge"
+    BLANK = "a face with no pips"
     COLOUR = "pips of no one known colour"
     COUNT = "pip count and colour disagree"
     CROWDED = "more dice than a bucket holds"
     LAYOUT = "pips in no die's layout"
+    CLUTTER = "too many spots to be dice"
 
 
 @dataclass(frozen=True, slots=True)

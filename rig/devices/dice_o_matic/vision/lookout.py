@@ -1,0 +1,97 @@
+"""Runs the conveyor past the camera for a plan, and reads each picture as it comes."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from drivers.cameras.role import Frame, Image
+from drivers.edges import NANOSECOND
+from drivers.errors import BenchError, BoardFault
+from rig.bench.bench import Bench
+from rig.bench.safety import MOTOR
+from rig.devices.dice_o_matic.conveyor import Conveyor
+from rig.devices.dice_o_matic.vision.agreement import Agreement
+from rig.devices.dice_o_matic.vision.framing import Framing
+from rig.devices.dice_o_matic.vision.pairing import Pairing
+from rig.devices.dice_o_matic.vision.sighting import Doubt, Reader, Sighting
+from rig.devices.dice_o_matic.vision.tally import Tally
+
+LOOK_SECONDS = 2.0  # the camera queues ten frames, and at most that many come in this time
+SECOND_READINGS = 6
+
+
+@dataclass
+class Survey:
+    pairing: Pairing = field(default_factory=Pairing)
+    tally: Tally = field(default_factory=Tally)
+
+
+class Lookout:
+    def __init__(self, bench: Bench, reader: Reader) -> None:
+        self._bench, self._reader = bench, reader
+        self._camera, self._conveyor = bench.camera, Conveyor(bench)
+
+    def check_framing(self, seconds: float, die_width: float) -> tuple[Pairing, Framing]:
+        framing = Framing(die_width)
+        return self._survey(seconds, framing.add).pairing, framing
+
+    def check_reading(self, seconds: float) -> tuple[Tally, Agreement]:
+        kept: list[tuple[Image, Sighting]] = []
+
+        def keep(image: Image, sighting: Sighting) -> None:
+            if sighting.faces and len(kept) < SECOND_READINGS:
+                kept.append((image, sighting))
+
+        tally, agreement = self._survey(seconds, keep).tally, Agreement()
+        for image, sighting in kept:  # too slow to be done while the motor needs watching
+            agreement.add(image, sighting)
+        return tally, agreement
+
+    def _survey(self, seconds: float, look_at: Callable[[Image, Sighting], None]) -> Survey:
+        survey = Survey()
+        for pulses, frames in self._run(seconds):
+            survey.pairing.add(pulses, [frame.arrived_ns for frame in frames])
+            for frame in frames:
+                survey.tally.add(sighting := self._reader(frame.image))
+                look_at(frame.image, sighting)
+        if not survey.tally.rolls:
+            raise BoardFault(_why_no_rolls(survey.tally))
+        return survey
+
+    def _run(self, seconds: float) -> Iterator[tuple[list[int], list[Frame]]]:
+        relays = self._bench.relays
+        relays.on("lights")
+        self._conveyor.run_up()
+        self._frames()  # those of an earlier plan
+        relays.on("camera_trigger")
+        self._bench.clock.sleep(0.05)  # for the contact to close
+        for _ in range(math.ceil(seconds / LOOK_SECONDS)):
+            yield self._pulses(), self._frames()
+        relays.off(MOTOR)
+
+    def _pulses(self) -> list[int]:
+        began_ns = self._bench.clock.now_ns()
+        edges = self._conveyor.watch(LOOK_SECONDS)
+        if edges.tick != NANOSECOND or edges.start < began_ns:
+            raise BenchError('ir_sync keeps a time of its own; to pair pictures, use "gpiod"')
+        return list(edges.rising.tolist())
+
+    def _frames(self) -> list[Frame]:
+        """Those that had arrived by now: a camera that runs free would never stop."""
+        frames, now_ns = [], self._bench.clock.now_ns()
+        while frame := self._camera.read(0):
+            frames.append(frame)
+            if frame.arrived_ns > now_ns:
+                break
+        return frames
+
+
+def _why_no_rolls(tally: Tally) -> str:
+    if not tally.pictures:
+        return "the camera took no picture; check its trigger's wire and relay"
+    if tally.refusals[Doubt.DARK] * 2 > tally.pictures:
+        return "the pictures are too dark; check the lights"
+    if tally.empty * 2 > tally.pictures:
+        return "the buckets are empty; look for dice stalled on the ramp"
+    ((doubt, _),) = (tally.doubts + tally.refusals).most_common(1)
+    return f"no die can be read ({doubt}); check the framing, and calibrate a palette"
