@@ -4,11 +4,12 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from drivers.errors import InputError, suggest
 from rig.bench.file import BenchFile
 from rig.bench.tables import Table
-from rig.sim.led_die.circuit import LED_TYPES, Card, Solution, solve
+from rig.sim.led_die.circuit import LED_TYPES, Card, Drive, Solution, solve
 from rig.sim.led_die.controller import Controller, Port
 from rig.sim.led_die.model import Model
 from rig.sim.led_die.pins import Damage, drives, probe_changes
@@ -21,6 +22,7 @@ AVERAGING_NS = 20_000_000  # instruments see the scan's mean current
 SECOND_DIE = "second_die"
 """The table of a sound controller with no card, on the same supply, pi and po."""
 HOLD_UP_SECONDS = 0.03
+LIT_AMPS = 200e-6  # what an operator would call lit, and not a glow
 
 
 class Board:
@@ -30,6 +32,8 @@ class Board:
         self.damage: Damage | None = None
         self.browns_out = False
         """Whether the controller's Vcc collapses when a pin drives a load."""
+        self.host_drives: Sequence[Drive | None] | None = None
+        """For a bare card: what the host's own pins do, in place of the controller's."""
         self.po_wire = PoWire(world)
         model = Model(spread.uniform(0.985, 1.015), world.noise("die"))
         self.processor = Processor(world, _load(firmware) if firmware else model, self._set_pins)
@@ -41,8 +45,8 @@ class Board:
         self._ports: deque[tuple[int, Port]] = deque([(world.now_ns, Port())], maxlen=128)
         self._collapsing = False
         self._supply.load = self._supply_amps
-        self._meter.amps = lambda: self.mean(lambda state: state.card_amps)
-        self._meter.volts = lambda: self.mean(lambda state: state.card_volts)
+        self._meter.amps = lambda: self._now(lambda state: state.card_amps)
+        self._meter.volts = lambda: self._now(lambda state: state.card_volts)
 
     @property
     def model(self) -> Model:
@@ -64,9 +68,23 @@ class Board:
         else:
             self.po_wire.rest()
 
-    def mean(self, quantity: Callable[[Solution], float]) -> float:
-        """Of the card, as it is fed now."""
-        return self._mean(self._supply.operating_point().volts, quantity)
+    def answer(self, name: str, about: dict[str, Any]) -> str | None:
+        if name != "lit_leds":
+            return None
+        return " ".join(str(n) for n in range(1, 10) if self._shines(n)) or "none"
+
+    def _shines(self, number: int) -> bool:
+        """Current that leaks or shorts past an LED makes no light."""
+        led = self.card.leds[number - 1]
+        sound = not (led.open or led.shorted or led.reversed)
+        amps = self._now(lambda state: state.led_amps[number - 1])
+        return sound and amps - self._vcc() / led.leak_ohms > LIT_AMPS
+
+    def _vcc(self) -> float:
+        return self._supply.operating_point().volts
+
+    def _now(self, quantity: Callable[[Solution], float]) -> float:
+        return self._mean(self._vcc(), quantity)
 
     def _set_pins(self, at_ns: int, port: Port) -> None:
         if self.browns_out and port.directions and not self._collapsing:
@@ -83,12 +101,17 @@ class Board:
         self._collapsing = False
 
     def _supply_amps(self, vcc: float) -> float:
+        if self.host_drives is not None:
+            return self._mean(vcc, lambda state: state.card_amps)
+
         def drawn(state: Solution) -> float:
             return state.card_amps + sum(max(0.0, amps) for amps in state.pin_amps)
 
         return len(self.processors) * vcc / CONTROLLER_OHMS + self._mean(vcc, drawn)
 
     def _mean(self, vcc: float, quantity: Callable[[Solution], float]) -> float:
+        if self.host_drives is not None:
+            return quantity(solve(self.card, vcc, self.host_drives, self._meter.ohms))
         shares: Counter[Port] = Counter()
         end, earliest = self._world.now_ns, self._world.now_ns - AVERAGING_NS
         for start, port in reversed(self._ports):

@@ -1,0 +1,148 @@
+"""The person at the bench. With nobody there, a question is an error and never a wait."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from drivers.errors import BenchError, InputError, suggest
+from drivers.reading import Reading
+from reports import units
+from reports.errors import ReportError
+from rig.bench.answers import ANSWERS_FILE, Answers, key_of, write_answers
+from rig.bench.bench import Bench
+
+T = TypeVar("T")
+
+Terminal = Callable[[], AbstractContextManager[object]]
+"""Within it, the standard streams are the process's own."""
+
+
+class Operator:
+    """Each question has a short `name`, the `text` to show, and details that it is `about`.
+
+    The answer comes from `answers`, or else from the simulated world, or else from the terminal.
+    All of them are kept in `folder`.
+    """
+
+    def __init__(
+        self,
+        bench: Bench,
+        answers: Answers | None = None,
+        folder: Path | None = None,
+        terminal: Terminal | None = nullcontext,
+    ) -> None:
+        self._bench, self._answers, self._folder, self._terminal = bench, answers, folder, terminal
+        self._said: defaultdict[str, list[str]] = defaultdict(list)
+
+    def can_answer(self, name: str) -> bool:
+        filed = self._answers is not None and self._answers.covers(name)
+        return filed or self._bench.simulates_operator or self._at_terminal()
+
+    def tell(self, name: str, text: str, /, **about: object) -> None:
+        """Returns once it is done. With a file of answers and no terminal, it is taken as done."""
+        if self._bench.simulated_answer(name, about) is not None:
+            return
+        if self._at_terminal():
+            self._prompt(f"{text} Then press Enter.")
+        elif self._answers is None:
+            raise self._nobody(name, text, about)
+
+    def confirm(self, name: str, text: str, /, **about: object) -> bool:
+        return self.enter(name, f"{text} [yes/no]", _yes_or_no, **about)
+
+    def choose(self, name: str, text: str, /, options: Iterable[str], **about: object) -> str:
+        options = list(options)
+        return self.enter(name, f"{text} [{'/'.join(options)}]", partial(_one_of, options), **about)
+
+    def measure(
+        self, name: str, text: str, /, unit: str, uncertainty: float = 0.0, **about: object
+    ) -> Reading:
+        """A bare number is in `unit`, such as mm. The result and `uncertainty` are in SI units."""
+        value = self.enter(name, f"{text} [{unit}]", partial(_quantity, unit), **about)
+        return Reading(value, uncertainty, units.parse(f"1 {unit}")[1] or "")
+
+    def enter(self, name: str, text: str, /, parse: Callable[[str], T], **about: object) -> T:
+        """`parse` refuses an answer with an `InputError`. A person is then asked again."""
+        if (ready := self._ready_answer(name, about)) is not None:
+            answer, origin = ready
+            try:
+                value = parse(answer.strip())
+            except InputError as error:
+                raise InputError(f"{origin}: {key_of(name, about)}: {error}") from None
+        elif self._at_terminal():
+            answer, value = self._ask_until_understood(text, parse)
+        else:
+            raise self._nobody(name, text, about)
+        self._keep(key_of(name, about), answer)
+        return value
+
+    def _ready_answer(self, name: str, about: dict[str, object]) -> tuple[str, str] | None:
+        if self._answers and (answer := self._answers.take(name, about)) is not None:
+            return answer, self._answers.origin
+        answer = self._bench.simulated_answer(name, about)
+        return None if answer is None else (answer, "the simulated operator")
+
+    def _ask_until_understood(self, text: str, parse: Callable[[str], T]) -> tuple[str, T]:
+        prompt = text
+        while True:
+            answer = self._prompt(prompt)
+            try:
+                return answer, parse(answer)
+            except InputError as error:
+                prompt = f"{error}\n{text}"
+
+    def _at_terminal(self) -> bool:
+        if not self._terminal:
+            return False
+        with self._terminal():
+            return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+    def _prompt(self, text: str) -> str:
+        with (self._terminal or nullcontext)():
+            print(f"\n{text} ", end="", file=sys.stderr, flush=True)
+            if not (line := sys.stdin.readline()):
+                raise BenchError(f"the operator's input ended at {text!r}")
+        return line.strip()
+
+    def _keep(self, key: str, answer: str) -> None:
+        self._said[key].append(answer)
+        if self._folder:
+            write_answers(self._folder / ANSWERS_FILE, self._said)
+
+    def _nobody(self, name: str, text: str, about: dict[str, object]) -> BenchError:
+        file = self._answers.origin if self._answers else "the file of --answers"
+        return BenchError(
+            f"no operator is there for {text!r}: run in a terminal, or put (more) answers to "
+            f'"{key_of(name, about)}" in {file}'
+        )
+
+
+def _yes_or_no(answer: str) -> bool:
+    return _one_of(["yes", "no"], {"y": "yes", "n": "no"}.get(answer.lower(), answer)) == "yes"
+
+
+def _one_of(options: list[str], answer: str) -> str:
+    if answer in options:
+        return answer
+    if len(alike := [option for option in options if option.lower() == answer.lower()]) != 1:
+        raise InputError(f"{answer!r} is not a choice; {suggest(answer, options)}")
+    return alike[0]
+
+
+def _quantity(unit: str, answer: str) -> float:
+    # 15,875 may be a whole number, so it is left for `units` to refuse.
+    pointed = re.sub(r"^([-+]?\d+),(?!\d{3}\b)(\d+)", r"\1.\2", answer)
+    try:
+        value, written = units.parse(pointed)
+        if written is None:
+            value, written = units.parse(f"{pointed} {unit}")
+    except ReportError as error:
+        raise InputError(str(error)) from None
+    if written != units.parse(f"1 {unit}")[1]:
+        raise InputError(f"{answer!r} is in another unit; give it in {unit}")
+    return value
