@@ -1,19 +1,23 @@
 """A bench made of recordings alone: `--recording ROLE[:CHANNEL,…]=FILE`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from drivers.catalogue import DRIVERS
 from drivers.connections import Connections
+from drivers.data_file import identify
 from drivers.edges import Traces
 from drivers.errors import InputError, suggest
 from drivers.recordings import channel_names, read_recording
 from drivers.settings import Settings
 from rig.bench.file import BenchFile, Heading
 from rig.bench.host import Host
-from rig.bench.standard import CHANNEL_FORMS
+from rig.bench.standard import CHANNEL_FORMS, STANDARD_ROLES
 from rig.bench.tables import Rules, Table
+
+FILE_TABLES = [name for name, role in STANDARD_ROLES.items() if "file" in DRIVERS.get(role, {})]
 
 
 @dataclass(frozen=True)
@@ -27,22 +31,34 @@ class Recording:
         return self.traces
 
 
+@dataclass(frozen=True)
+class RecordedFile:
+    """Anything but a capture. It is handed over unread, as the driver named `file` would."""
+
+    identity: str
+    path: Path
+
+
 class RecordedHost(Host):
     source = "recorded"
     outlives_run = False
     takes_stimulus = False
 
-    def __init__(self, options: Iterable[str]) -> None:
+    def __init__(self, options: Iterable[str], reading: Mapping[str, Any] | None = None) -> None:
+        """`reading` holds keywords for `read_recording`, which apply to every capture."""
         super().__init__()
-        self._recordings: dict[str, Recording] = {}
+        self._recordings: dict[str, Recording | RecordedFile] = {}
         for option in options:
-            role, recording = _read(option)
+            role, recording = _read(option, reading or {})
             if self._recordings.setdefault(role, recording) is not recording:
                 raise InputError(f"--recording names {role} twice; give it one file")
 
     def bench_file(self) -> BenchFile:
         rules = Rules(driver="recording")
-        tables = {n: Table(n, "capture", Recording, rules, Settings()) for n in self._recordings}
+        tables = {
+            name: Table(name, STANDARD_ROLES[name], type(each), rules, Settings())
+            for name, each in self._recordings.items()
+        }
         document = {name: {"recording": each.identity} for name, each in self._recordings.items()}
         return BenchFile("--recording", document, Heading(version=1), tables)
 
@@ -50,21 +66,30 @@ class RecordedHost(Host):
         return self._recordings[table.name]
 
 
-def _read(option: str) -> tuple[str, Recording]:
+def _read(option: str, reading: Mapping[str, Any]) -> tuple[str, Recording | RecordedFile]:
     target, _, file = option.partition("=")
     role, _, named = target.partition(":")
     if not file:
         raise InputError(f"--recording {option}: write ROLE=FILE or ROLE:CHANNEL,…=FILE")
-    if role not in CHANNEL_FORMS:
-        raise InputError(f"--recording: {role!r} is no capture; {suggest(role, CHANNEL_FORMS)}")
     path = Path(file).expanduser()
+    if role in CHANNEL_FORMS:
+        return role, _capture(role, named, path, reading)
+    if role not in FILE_TABLES:
+        hint = suggest(role, [*CHANNEL_FORMS, *FILE_TABLES])
+        raise InputError(f"--recording: {role!r} is no capture or file; {hint}")
+    if named:
+        raise InputError(f"--recording {target}: {role} has no channels; write {role}=FILE")
+    return role, RecordedFile(identify(path), path)
+
+
+def _capture(role: str, named: str, path: Path, reading: Mapping[str, Any]) -> Recording:
     channels = [name.strip() for name in named.split(",")] if named else _obvious(role, path)
     form = next((form for form in CHANNEL_FORMS[role] if len(form) == len(channels)), None)
     if not form or len(set(channels)) < len(channels):
-        raise InputError(f"--recording {target}: name a different channel for {_forms(role)}")
-    traces = read_recording(path, channels, three_level=form[0] == "p0")
+        raise InputError(f"--recording {role}:{named}: name a different channel for {_forms(role)}")
+    traces = read_recording(path, channels, three_level=form[0] == "p0", **reading)
     identity = f"{path}, channels {', '.join(channels)}"
-    return role, Recording(identity, dict(zip(form, traces.values(), strict=True)))
+    return Recording(identity, dict(zip(form, traces.values(), strict=True)))
 
 
 def _obvious(role: str, path: Path) -> list[str]:

@@ -1,0 +1,1 @@
+"""Fair dice of any shape: their catalogue, their meshes and their rolls."""

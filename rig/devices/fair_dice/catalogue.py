@@ -1,0 +1,112 @@
+"""The fair dice of 0 to 4 dimensions, by name or by count of sides.
+
+The list follows "Dice of the Dimensions", whose short names are Jonathan Bowers's.
+docs/fair-dice.md has our corrections.
+"""
+
+import csv
+import re
+from difflib import get_close_matches
+from functools import cache
+from itertools import combinations_with_replacement
+from pathlib import Path
+
+from drivers.errors import InputError
+from rig.devices.fair_dice.die import Die
+from rig.devices.fair_dice.families import FAMILIES, NICKNAMES, Family, raised
+from rig.devices.fair_dice.symmetry import Symmetry
+
+MOST_SIDES = 100_000
+ADJECTIVES = {"triangular": 3, "trigonal": 3, "square": 4, "tetragonal": 4, "pentagonal": 5}
+ADJECTIVES |= {"hexagonal": 6, "heptagonal": 7, "octagonal": 8, "decagonal": 10}
+
+
+def with_sides(sides: int, dimension: int | None = None) -> list[Die]:
+    if not 1 <= sides <= MOST_SIDES:
+        raise InputError(f"the catalogue has dice of 1 to {MOST_SIDES:,} sides, not {sides}")
+    bases = _plain(sides) + (_plain(sides // 2) if sides % 2 == 0 else [])
+    dice = bases + [die for base in bases for die in raised(base).values()]
+    wanted = [die for die in dice if die.sides == sides and dimension in (None, die.dimension)]
+    return sorted(wanted, key=lambda die: die.dimension)
+
+
+def find(name: str) -> Die:
+    """By either of its names; `bipyramid 5` or `pentagonal bipyramid`; or `d10`, the usual one."""
+    if die := _find(_plainly(name)):
+        return die
+    known = [*(die.name for die in _listed()), *NICKNAMES, *(_example(f) for f in FAMILIES)]
+    nearest = get_close_matches(name.lower(), known, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else "`rig dice shape --sides N` lists them"
+    raise InputError(f"the catalogue has no fair die {name[:60]!r}; {hint}")
+
+
+def _find(name: str) -> Die | None:
+    name = _plainly(NICKNAMES.get(name, name))
+    for die in _listed():
+        if name and name in (_plainly(die.name), _plainly(die.also)):
+            return die
+    if count := re.fullmatch(r"d ?([0-9]{1,9})", name):
+        return min(
+            with_sides(int(count[1])),
+            key=lambda die: (not die.is_polyhedron, die.kind == "rolling"),
+        )
+    if member := _member(name):
+        return member
+    start, _, last = name.rpartition(" ")
+    base = _find(start) if last in ("tegum", "polytwister") else None
+    return raised(base).get(last) if base else None
+
+
+def _member(name: str) -> Die | None:
+    words = [str(ADJECTIVES.get(word, word)) for word in name.split() if word != "gonal"]
+    numbers = sorted(int(word) for word in words if word.isdigit())
+    rest = " ".join(word for word in words if not word.isdigit())
+    for family in FAMILIES:
+        if rest and rest in (_plainly(family.name), family.also):
+            return _checked(family, numbers[:1] if _is_square_duoprism(rest, numbers) else numbers)
+    return None
+
+
+def _is_square_duoprism(name: str, numbers: list[int]) -> bool:
+    return name == "duoprism" and numbers == numbers[:1] * 2
+
+
+def _checked(family: Family, numbers: list[int]) -> Die:
+    if not family.has(*numbers) or family.sides(*numbers) > MOST_SIDES:
+        given = f"{family.name} {','.join(map(str, numbers))}".strip()
+        raise InputError(
+            f"the catalogue has no fair die {given!r}; that family begins with "
+            f"{_example(family)!r}, and goes up to {MOST_SIDES:,} sides"
+        )
+    return family.member(*numbers)
+
+
+def _example(family: Family) -> str:
+    return family.member(*family.least).name
+
+
+def _plainly(name: str) -> str:
+    return " ".join(re.findall(r"[a-z]+|[0-9]+", name.lower()[:100]))
+
+
+def _plain(sides: int) -> list[Die]:
+    divisors = [n for n in range(1, sides + 1) if sides % n == 0]
+    return [die for die in _listed() if die.sides == sides] + [
+        family.member(*numbers)
+        for family in FAMILIES
+        for numbers in combinations_with_replacement(divisors, len(family.least))
+        if family.has(*numbers) and family.sides(*numbers) == sides
+    ]
+
+
+@cache
+def _listed() -> list[Die]:
+    with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as file:
+        return [_die(**row) for row in csv.DictReader(file)]
+
+
+def _die(dimension: str, sides: str, angles: str, seed: str, words: str, **texts: str) -> Die:
+    symmetry = Symmetry(tuple(map(int, angles.split())), [list(map(float, seed.split()))], words)
+    return Die(
+        dimension=int(dimension), sides=int(sides), symmetry=symmetry if seed else None, **texts
+    )

@@ -1,0 +1,1 @@
+"""The puzzle die: nine bars that make one die."""

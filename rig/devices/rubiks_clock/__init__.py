@@ -1,0 +1,1 @@
+"""Rubik's Clock: eighteen dials, four pins and four wheels."""

@@ -1,0 +1,1 @@
+"""A fair die of any shape, in the hands of a simulated operator."""

@@ -1,0 +1,1 @@
+"""A printed puzzle die and a caliper, in the hands of a simulated operator."""

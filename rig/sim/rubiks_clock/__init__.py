@@ -1,0 +1,1 @@
+"""Rubik's Clock as a train of gears, in the hands of a simulated operator."""
