@@ -105,6 +105,8 @@ def run_plans(tmp_path):
         ]
         with redirect_stdout(output), redirect_stderr(output):
             status = pytest.main(list(map(str, arguments)))
+        if "stopped by SIG" in output.getvalue():  # the inner pytest took a signal meant for us
+            raise KeyboardInterrupt
         return Result(int(status), output.getvalue(), next(reports.iterdir(), None))
 
     return run
