@@ -27,6 +27,7 @@ class Finding(StrEnum):
     MISSING = "missing"
     NEW = "new"
     UNKNOWN = "no uncertainty"
+    CHANCE = "within chance"
     SAME = "same"
 
 
@@ -145,5 +146,16 @@ def _finding(before: Side, after: Side, threshold: float) -> Finding:
     if not (before.has_spread and after.has_spread):
         crossed = {before.verdict, after.verdict} == {Verdict.PASS, Verdict.FAIL}
         return Finding.MOVED if crossed else Finding.UNKNOWN
+    if before.uncertainty == after.uncertainty == 0:
+        return _count_finding(before, after, threshold)
     u = math.hypot(before.uncertainty or 0, after.uncertainty or 0) / COVERAGE_FACTOR
     return Finding.MOVED if abs(after.value - before.value) > threshold * u else Finding.SAME
+
+
+def _count_finding(before: Side, after: Side, threshold: float) -> Finding:
+    """A count is exact, yet one that passed both times may differ by chance, as Poisson has it."""
+    scatter = math.sqrt(abs(before.value) + abs(after.value))
+    by_chance = abs(after.value - before.value) <= threshold * scatter
+    passed = before.verdict is after.verdict is Verdict.PASS
+    whole = before.value.is_integer() and after.value.is_integer()
+    return Finding.CHANCE if by_chance and passed and whole else Finding.MOVED

@@ -81,6 +81,15 @@ def test_compare_without_uncertainties(open_run, before, after, finding):
     assert comparison.differs == (finding != "no uncertainty")
 
 
+@pytest.mark.parametrize(
+    ("count", "finding"), [(16, "within chance"), (90, "moved"), (15, "moved")]
+)
+def test_a_passing_count_may_differ_by_chance(open_run, toml, count, finding):
+    runs = [open_run(limits=toml("[glow.dice]\nlow = 16")) for _ in range(2)]
+    runs[0].record("dice", 26), runs[1].record("dice", count)
+    assert compare_runs(runs[0].folder, runs[1].folder).changes[0].finding == finding
+
+
 def test_many_values_raise_no_false_alarm(open_run, reading):
     runs = [open_run() for _ in range(60)]
     for run, noise in zip(runs, np.random.default_rng(0).normal(size=(60, 100)), strict=True):
