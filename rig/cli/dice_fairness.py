@@ -1,5 +1,6 @@
 """`rig dice fairness`."""
 
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +9,13 @@ import typer
 
 from reports.terminal import aligned, as_json, counted, paragraphs
 from rig.cli.options import JsonOption
+from rig.devices.dice_o_matic.bank.file import BankFile, is_database
+from rig.devices.dice_o_matic.bank.terms import kind
 from rig.devices.fair_dice.fairness import RISK, TOLERANCE, Face, Fairness, judge_fairness
 from rig.devices.fair_dice.rolls import Rolls
 from rig.devices.fair_dice.rolls_file import read_rolls
+
+MOST_BLOCKS = 5000
 
 
 def dice_fairness(
@@ -37,7 +42,11 @@ def dice_fairness(
 
 
 def _read(file: Path, sides: int, column: str | None) -> Rolls:
-    return read_rolls(file, sides, column)
+    if not is_database(file):
+        return read_rolls(file, sides, column)
+    with closing(BankFile(file)) as bank:
+        read_as = f"the latest of a bank of {kind(bank.simulated)} rolls, dealt or not"
+        return Rolls.in_order(bank.history(MOST_BLOCKS), sides, read_as)
 
 
 def _notes(result: Fairness) -> list[str]:

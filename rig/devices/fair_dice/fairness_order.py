@@ -79,7 +79,7 @@ def _repeats(codes: Codes) -> int:
 
 
 def _runs(codes: Codes) -> tuple[float, float]:
-    """Wald and Wolfowitz's test, with the moments for several kinds (Barton and David, 1957)."""
+    """Wald and Wolfowitz's test, with the exact mean and variance for several kinds."""
     counts, n = np.bincount(codes).tolist(), len(codes)
     squares, cubes = sum(c**2 for c in counts), sum(c**3 for c in counts)
     mean = squares / n - 1

@@ -1,0 +1,60 @@
+"""A bank that `rig dice bank serve` offers."""
+
+from typing import TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from drivers.errors import InputError
+from rig.devices.dice_o_matic.bank.terms import BankAway, Block, Hand, Level, Take
+
+TIMEOUT_SECONDS = 10.0
+_TRY_LATER = (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS)
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+
+class BankClient:
+    def __init__(self, address: str, token: str) -> None:
+        try:
+            self._http = httpx.Client(
+                base_url=address,
+                headers={"Authorization": f"Bearer {token}"} if token else {},
+                timeout=TIMEOUT_SECONDS,
+                trust_env=False,  # the token is for the bank, and not for a proxy
+            )
+        except httpx.InvalidURL as error:
+            raise InputError(f"{address} is no address: {error}; write http://HOST:PORT") from None
+        self._name = f"the bank at {address}"
+
+    def level(self) -> Level:
+        return self._ask(Level, "level")
+
+    def add(self, block: Block) -> Level:
+        return self._ask(Level, "blocks", block)
+
+    def take(self, take: Take) -> Hand:
+        return self._ask(Hand, "takes", take)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _ask(self, answer: type[Answer], what: str, message: BaseModel | None = None) -> Answer:
+        method, body = ("POST", message.model_dump()) if message else ("GET", None)
+        try:
+            reply = self._http.request(method, f"/v1/{what}", json=body)
+        except httpx.HTTPError as error:
+            raise BankAway(f"{self._name} does not answer: {error}") from None
+        if reply.is_client_error and reply.status_code not in _TRY_LATER:
+            raise InputError(f"{self._name} refuses: {_reason(reply)}")
+        try:
+            return answer.model_validate_json(reply.content)
+        except ValidationError:  # a failing server, or a network's sign-in page
+            raise BankAway(f"{self._name} gives no sound answer: {_reason(reply)}") from None
+
+
+def _reason(reply: httpx.Response) -> str:
+    try:
+        return " ".join(str(reply.json()["detail"]).split())[:300]
+    except (ValueError, LookupError, TypeError):
+        return f"HTTP status {reply.status_code}"

@@ -1,0 +1,38 @@
+"""A bank by the name that a user gave it."""
+
+import os
+import re
+from contextlib import AbstractContextManager, closing
+from importlib.util import find_spec
+from pathlib import Path
+
+from drivers.errors import InputError
+from rig.devices.dice_o_matic.bank.file import BankFile
+from rig.devices.dice_o_matic.bank.terms import TOKEN_VARIABLE, Bank
+
+
+def default_bank(simulated: bool) -> str:
+    return "simulated-bank.sqlite" if simulated else "bank.sqlite"
+
+
+def open_bank(name: str, simulated: bool | None = None) -> AbstractContextManager[Bank]:
+    """An address or a file. With `simulated`, a missing file is made, for that kind of rolls."""
+    if not re.match(r"https?://", name, re.IGNORECASE):
+        return closing(BankFile(Path(name).expanduser(), simulated))
+    require("httpx")
+    from rig.devices.dice_o_matic.bank.client import BankClient
+
+    return closing(BankClient(name, token()))
+
+
+def token() -> str:
+    """From the environment, since any user can read a command line."""
+    text = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not re.fullmatch(r"[!-~]*", text):
+        raise InputError(f"{TOKEN_VARIABLE} may hold only ASCII letters, digits and signs")
+    return text
+
+
+def require(*modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise InputError("HTTP needs an extra; run pip install '.[bank]' in dice-rig's folder")

@@ -1,0 +1,97 @@
+"""Offers a bank over HTTP."""
+
+import ipaddress
+import secrets
+import socket
+from collections.abc import Awaitable, Callable
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
+
+from drivers.errors import InputError, RigError
+from rig.devices.dice_o_matic.bank.terms import (
+    TOKEN_VARIABLE,
+    Bank,
+    BankAway,
+    Block,
+    Hand,
+    Level,
+    Take,
+)
+
+MOST_BYTES = 10_000
+SHORTEST_TOKEN = 16
+
+
+def listen(host: str, port: int, token: str) -> socket.socket:
+    if not _is_loopback(host) and len(token) < SHORTEST_TOKEN:
+        raise InputError(
+            f"others could reach {host}, so it needs a token: "
+            f"set {TOKEN_VARIABLE} to {SHORTEST_TOKEN} or more random letters"
+        )
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(f"cannot listen: {error.strerror}; check --host and --port") from None
+    # asyncio leaves Nagle on for a socket that it did not make, which costs 40 ms an answer.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(bank: Bank, listener: socket.socket, token: str) -> None:
+    """Until Ctrl-C."""
+    uvicorn.Server(uvicorn.Config(application(bank, token), log_level="warning")).run([listener])
+
+
+def application(bank: Bank, token: str) -> FastAPI:
+    app = FastAPI(title="dice-rig bank", version="1", docs_url=None, redoc_url=None)
+
+    @app.middleware("http")
+    async def admit(
+        request: Request, pass_on: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        return _refusal(request, token) or await pass_on(request)
+
+    @app.exception_handler(RigError)
+    def explain(_: Request, error: RigError) -> Response:
+        return _answer(503 if isinstance(error, BankAway) else 409, str(error))
+
+    @app.get("/v1/level")
+    def level() -> Level:
+        return bank.level()
+
+    @app.post("/v1/blocks")
+    def add(block: Block) -> Level:
+        return bank.add(block)
+
+    @app.post("/v1/takes")
+    def take(take: Take) -> Hand:
+        return bank.take(take)
+
+    return app
+
+
+def _refusal(request: Request, token: str) -> Response | None:
+    headers = request.headers
+    given = headers.get("authorization", "")
+    if token and not secrets.compare_digest(given.encode(), f"Bearer {token}".encode()):
+        return _answer(401, f"the token is wrong or missing; set {TOKEN_VARIABLE}")
+    # Loopback is no shelter from a page in a browser on this computer.
+    if not token and ("origin" in headers or not _is_loopback(request.url.hostname or "")):
+        return _answer(403, "without a token, only programs that ask for localhost are served")
+    if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MOST_BYTES:
+        return _answer(413, f"give a Content-Length of at most {MOST_BYTES:,} bytes")
+    return None
+
+
+def _answer(status: int, reason: str) -> Response:
+    return JSONResponse({"detail": reason}, status)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -1,0 +1,69 @@
+"""What the machine must not forget: rolls on their way to the bank, and why it halted."""
+
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from rig.devices.dice_o_matic.bank.store import Format, Store
+from rig.devices.dice_o_matic.bank.terms import BLOCK, Block
+
+FORMAT = Format(
+    "spool",
+    int.from_bytes(b"SPOL"),
+    (
+        "machine AS SELECT '' AS loose, '' AS halt",
+        "blocks (id TEXT PRIMARY KEY, rolls TEXT NOT NULL, held INTEGER NOT NULL DEFAULT 0)",
+    ),
+)
+
+
+class Spool:
+    def __init__(self, path: Path, simulated: bool) -> None:
+        self._store = Store(path, FORMAT, simulated)
+        self.simulated = simulated
+        self._store.query("PRAGMA journal_mode = WAL")  # so that a picture need not await the disk
+
+    def add(self, rolls: Iterable[int]) -> None:
+        with self._store.transaction(durable=False) as db:
+            db.execute("UPDATE machine SET loose = loose || ?", ["".join(map(str, rolls))])
+
+    def unsealed(self) -> list[int]:
+        """A block's worth of loose rolls, or none while there are fewer."""
+        (loose,) = self._store.query("SELECT loose FROM machine")
+        return list(map(int, loose[:BLOCK])) if len(loose) >= BLOCK else []
+
+    def seal(self, hold: bool) -> None:
+        """Makes a block of them. With `hold`, neither it nor any that waits is ever sent."""
+        with self._store.transaction() as db:
+            db.execute(
+                "INSERT INTO blocks (id, rolls) SELECT ?, substr(loose, 1, ?) FROM machine",
+                [uuid.uuid4().hex, BLOCK],
+            )
+            db.execute("UPDATE machine SET loose = substr(loose, ?)", [BLOCK + 1])
+            db.execute("UPDATE blocks SET held = 1 WHERE ?", [hold])
+
+    def oldest(self) -> Block | None:
+        first, id_, rolls = self._store.query(
+            "SELECT min(rowid), id, rolls FROM blocks WHERE NOT held"
+        )
+        return Block(id=id_, simulated=self.simulated, rolls=rolls) if first else None
+
+    def remove(self, block: Block) -> None:
+        """If this is forgotten, the block is sent again, which does no harm."""
+        with self._store.transaction(durable=False) as db:
+            db.execute("DELETE FROM blocks WHERE id = ?", [block.id])
+
+    def count(self, held: bool = False) -> int:
+        return int(self._store.query("SELECT count(*) FROM blocks WHERE held = ?", held)[0])
+
+    @property
+    def halt(self) -> str:
+        return str(self._store.query("SELECT halt FROM machine")[0])
+
+    def latch(self, halt: str) -> None:
+        """Does not await the disk, since the motor may still be on. `close` does."""
+        with self._store.transaction(durable=False) as db:
+            db.execute("UPDATE machine SET halt = ?", [halt])
+
+    def close(self) -> None:
+        self._store.close()

@@ -1,0 +1,59 @@
+"""What every bank takes and gives, whether it is a file or a server."""
+
+from typing import Annotated, Protocol
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from drivers.errors import RigError
+
+BLOCK = 1000
+MOST_TAKEN = 1_000_000
+TOKEN_VARIABLE = "RIG_BANK_TOKEN"
+
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,80}$")]
+
+
+class BankAway(RigError):
+    """The bank gave no answer. It may or may not have acted, and it is safe to ask again."""
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True)
+
+
+class Block(_Message):
+    id: Id
+    simulated: bool
+    rolls: Annotated[str, Field(pattern=rf"^[1-6]{{{BLOCK}}}$")]
+
+
+class Take(_Message):
+    id: Id
+    count: Annotated[int, Field(ge=1, le=MOST_TAKEN)]
+
+
+class Level(_Message):
+    simulated: bool
+    level: int
+    """Rolls that are still to be dealt."""
+    dealt: int
+
+
+class Hand(_Message):
+    id: Id
+    simulated: bool
+    rolls: list[int]
+
+
+class Bank(Protocol):
+    def level(self) -> Level: ...
+
+    def add(self, block: Block) -> Level:
+        """A block whose id is known is not stored again."""
+
+    def take(self, take: Take) -> Hand:
+        """The oldest rolls. A take whose id is known gets the same rolls as before."""
+
+
+def kind(simulated: bool) -> str:
+    return "simulated" if simulated else "real"
