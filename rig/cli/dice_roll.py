@@ -1,0 +1,162 @@
+"""`rig dice roll`."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from filelock import FileLock, Timeout
+
+from drivers.errors import BenchError, InputError, RigError
+from reports.limits import Limits
+from reports.run import Run
+from reports.summary import summary, summary_data
+from reports.terminal import as_json
+from reports.verdicts import Verdict
+from rig.bench.bench import Bench
+from rig.bench.choice import choose_file
+from rig.bench.file import BenchFile
+from rig.bench.host import Scenario, host_for
+from rig.cli.dice_roll_status import Status
+from rig.cli.options import BenchOption, JsonOption
+from rig.devices.dice_o_matic.bank.courier import Courier
+from rig.devices.dice_o_matic.bank.opening import default_bank, open_bank
+from rig.devices.dice_o_matic.bank.spool import Spool
+from rig.devices.dice_o_matic.controller import USUAL_BAND, Band, Controller
+from rig.devices.dice_o_matic.logbook import HOUR, LIMITS, Logbook
+from rig.devices.dice_o_matic.machine import Machine
+from rig.devices.dice_o_matic.roller import Roller
+from rig.devices.dice_o_matic.vision.palette import DEFAULT_PALETTE, Palette
+
+WAY_OUT = "The machine stays off until someone has seen to it and run `rig dice roll --clear`."
+
+
+def dice_roll(
+    bench: BenchOption = None,
+    bank: Annotated[
+        str | None,
+        typer.Option(metavar="FILE|URL", help="By default bank.sqlite, or simulated-bank.sqlite."),
+    ] = None,
+    spool: Annotated[
+        Path | None,
+        typer.Option(help="Keeps unsent rolls, and a halt. By default beside the bench file."),
+    ] = None,
+    full: Annotated[int, typer.Option(min=1, help="Stop at this level.")] = USUAL_BAND.full,
+    low: Annotated[
+        int | None, typer.Option(help="Start below this level. By default 92 % of full.")
+    ] = None,
+    hours: Annotated[
+        float | None, typer.Option(min=0, help="End after this long, and not only at Ctrl-C.")
+    ] = None,
+    palette: Annotated[Path | None, typer.Option(help="From `rig dice read --calibrate`.")] = None,
+    limits: Annotated[Path | None, typer.Option(help="Overrides the hourly limits.")] = None,
+    report_dir: Annotated[Path | None, typer.Option(help="By default reports/runs.")] = None,
+    fault: Annotated[list[str] | None, typer.Option(help="Give the simulator a fault.")] = None,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="Lift a halt, and end. It starts nothing.")
+    ] = False,
+    json: JsonOption = False,
+) -> None:
+    """Run the Dice-O-Matic whenever its bank runs low, and bank its rolls."""
+    file = choose_file(bench)
+    simulated = _is_make_believe(file)
+    band = Band(math.ceil(full * USUAL_BAND.low / USUAL_BAND.full) if low is None else low, full)
+    colours = Palette.load(palette) if palette else DEFAULT_PALETTE
+    hourly = Limits.load(LIMITS, override=limits)
+    with ExitStack() as stack:
+        kept = stack.enter_context(_own(spool or _spool_of(file, simulated), simulated))
+        if clear or kept.halt:
+            raise typer.Exit(_answer_halt(kept, clear, json))
+        opened = stack.enter_context(_open_bench(file, Scenario(fault or ())))
+        target = stack.enter_context(open_bank(bank or default_bank(simulated), simulated))
+        machine = _assemble(opened, Controller(band), colours, kept, Courier(kept, target))
+        run = Run(opened, limits=hourly, report_dir=report_dir)
+        with run:
+            _operate(opened, machine, run, math.inf if hours is None else hours * HOUR)
+        _conclude(run, kept.halt, json)
+
+
+def _is_make_believe(file: BenchFile) -> bool:
+    """Stored pictures give the same rolls every time, so they are no better than simulated ones."""
+    if missing := [name for name in ("relays", "ir_sync", "camera") if name not in file.tables]:
+        raise InputError(f"the machine needs [{'], ['.join(missing)}] in {file.origin}")
+    return file.heading.simulated or file.tables["camera"].rules.driver.lower() == "pictures"
+
+
+def _spool_of(file: BenchFile, simulated: bool) -> Path:
+    """Beside the bench file, so that a start from another folder finds the same halt."""
+    return Path(file.origin).resolve().with_suffix(".simulated.spool" if simulated else ".spool")
+
+
+@contextmanager
+def _own(path: Path, simulated: bool) -> Iterator[Spool]:
+    try:
+        held = FileLock(f"{path}.lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another `rig dice roll` is using {path}; stop it first") from None
+    except OSError as error:
+        raise InputError(f"cannot keep {path}: {error.strerror}; give --spool FILE") from None
+    with held, closing(Spool(path, simulated)) as spool:
+        yield spool
+
+
+def _answer_halt(spool: Spool, clear: bool, json: bool) -> int:
+    halt = spool.halt
+    if clear:
+        spool.latch("")
+        text = f"Cleared: {halt}." if halt else "The machine was not halted."
+    else:
+        text = f"HALTED by {halt}.\n{WAY_OUT}"
+    typer.echo(as_json({"halt": halt or None, "cleared": clear}) if json else text)
+    return 0 if clear else 1
+
+
+def _open_bench(file: BenchFile, scenario: Scenario) -> Bench:
+    return Bench(file, host_for(file, scenario)).start()
+
+
+def _assemble(
+    bench: Bench, controller: Controller, palette: Palette, spool: Spool, courier: Courier
+) -> Machine:
+    if reason := bench.lacks("camera"):
+        raise BenchError(f"the machine has no camera: {reason}")
+    camera = bench.camera  # first, for it is what says that OpenCV is missing
+    from rig.devices.dice_o_matic.vision.colour import ColourReader
+
+    courier.deliver()  # a bank that refuses us does so before anything moves
+    roller = Roller(bench, controller, camera, ColourReader(palette))
+    return Machine(bench.clock, controller, roller, spool, courier)
+
+
+def _operate(bench: Bench, machine: Machine, run: Run, seconds: float) -> None:
+    logbook = Logbook(run, machine)
+    status = Status(bench.title, machine, logbook, endless=seconds == math.inf)
+
+    def carry_on() -> bool:
+        logbook.keep_up()
+        status.refresh()
+        return logbook.seconds < seconds
+
+    try:
+        with suppress(KeyboardInterrupt), machine.courier.in_background(), status.shown():
+            machine.run(carry_on)
+        machine.courier.deliver()
+    except RigError as error:
+        run.add_error(str(error))
+        raise
+    finally:
+        bench.shut_down()
+        logbook.write()
+        for problem in bench.problems():
+            run.add_error(problem)
+
+
+def _conclude(run: Run, halt: str, json: bool) -> None:
+    if json:
+        typer.echo(as_json(summary_data(run.folder) | {"halt": halt or None}))
+    else:
+        typer.echo("\n".join([*summary(run.folder), *([WAY_OUT] if halt else [])]))
+    verdict = run.close().verdict
+    raise typer.Exit({Verdict.PASS: 0, Verdict.ERROR: 2}.get(verdict, 1))

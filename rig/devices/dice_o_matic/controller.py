@@ -1,0 +1,148 @@
+"""Every decision of the running machine. It is told what happened and when, and touches nothing.
+
+    RESTING --(the bank runs low)--> ROLLING --(the bank is full)--> RESTING
+                                     ROLLING --(any trouble)-------> HALTED
+
+Nothing leads out of HALTED. Times are nanoseconds on the bench's clock.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import median
+
+from drivers.errors import InputError
+from rig.bench.guards.motor import JAM_SECONDS
+from rig.devices.dice_o_matic.vision.sighting import Doubt, Sighting
+from rig.devices.fair_dice.fairness_watch import BiasWatch
+
+PERIOD_NS = 312_500_000
+JAM_NS = round(JAM_SECONDS * 1e9)
+SOONEST_NS = 0.6 * PERIOD_NS
+"""A pulse that comes sooner would show the last bucket again."""
+SLIPPING_NS = 1.15 * PERIOD_NS
+PERIODS_KEPT, BUCKETS_KEPT = 16, 100
+
+
+class State(StrEnum):
+    RESTING = "resting"
+    ROLLING = "rolling"
+    HALTED = "halted"
+
+
+class Trouble(StrEnum):
+    JAM = "jam: the sync pulses stopped with the motor on; free the chain"
+    SLIP = "slipping clutch: the chain runs over 15 % slow; tighten the coupling"
+    STARVED = "starved hopper: the buckets come up empty; look for dice stalled on the ramp"
+    DARK = "failed lights: the pictures are dark; check the lights and their relay"
+    DROPPED = "dropped frames: pulses bring no picture; check the camera's cable and trigger"
+    UNREADABLE = "unreadable pictures: half give no roll; clean the lens, and check the palette"
+    BIASED = "biased rolls: a face is past the tolerance; check the dice and their paint"
+
+
+MOST_BUCKETS = {
+    Trouble.DARK: 4,
+    Trouble.DROPPED: 9,
+    Trouble.STARVED: 47,  # three times as many as ride between a refilled hopper and the camera
+    Trouble.UNREADABLE: 49,
+}
+"""Of the last hundred."""
+
+
+@dataclass(frozen=True)
+class Band:
+    """The machine starts below `low`, and stops at `full`."""
+
+    low: int = 920_000
+    full: int = 1_000_000
+
+    def __post_init__(self) -> None:
+        if not 0 < self.low <= self.full:
+            raise InputError(f"the low level must lie between 1 and the full one, {self.full:,}")
+
+
+USUAL_BAND = Band()
+
+
+class Controller:
+    def __init__(self, band: Band = USUAL_BAND) -> None:
+        self.band, self.state = band, State.RESTING
+        self.trouble: Trouble | None = None
+        self._bias = BiasWatch(sides=6)
+        self._last_pulse = 0
+        self._periods: deque[int] = deque(maxlen=PERIODS_KEPT)
+        self._buckets: deque[Trouble | None] = deque(maxlen=BUCKETS_KEPT)
+
+    @property
+    def jam_due(self) -> int:
+        return self._last_pulse + JAM_NS
+
+    @property
+    def period(self) -> float | None:
+        """In seconds, of late."""
+        return median(self._periods) / 1e9 if self._periods else None
+
+    def see_stock(self, stock: int | None) -> None:
+        """Rolls in the bank and on their way to it. None if the bank has never answered."""
+        if stock is None or self.state is State.HALTED:
+            return
+        if stock < self.band.low:
+            self.state = State.ROLLING
+        elif stock >= self.band.full:
+            self.state = State.RESTING
+
+    def see_start(self, first_pulse: int | None) -> None:
+        """None if the motor went on and no pulse came."""
+        self._periods.clear()
+        self._buckets.clear()
+        if first_pulse is None:
+            self._halt(Trouble.JAM)
+        else:
+            self._last_pulse = first_pulse
+
+    def see_pulse(self, at: int) -> bool:
+        """Whether it stands for a new bucket."""
+        self.see_time(at)
+        if at - self._last_pulse < SOONEST_NS:
+            return False
+        self._periods.append(at - self._last_pulse)
+        self._last_pulse = at
+        if len(self._periods) == PERIODS_KEPT and median(self._periods) > SLIPPING_NS:
+            self._halt(Trouble.SLIP)
+        return True
+
+    def see_time(self, now: int) -> None:
+        """Every pulse until `now` has been told."""
+        if now >= self.jam_due:
+            self._halt(Trouble.JAM)
+
+    def see_bucket(self, sighting: Sighting | None) -> None:
+        """None if its picture never came."""
+        self._buckets.append(trouble := _trouble_of(sighting))
+        if trouble and self._buckets.count(trouble) > MOST_BUCKETS[trouble]:
+            self._halt(trouble)
+
+    def see_block(self, rolls: list[int]) -> bool:
+        """Whether blocks may still go to the bank."""
+        self._bias.add(rolls)
+        if self._bias.exceeded:
+            self._halt(Trouble.BIASED)
+        return not self._bias.exceeded
+
+    def explain(self) -> str:
+        """The trouble, in words."""
+        text = str(self.trouble or "")
+        return text.replace("a face", f"face {self._bias.suspect}")
+
+    def _halt(self, trouble: Trouble) -> None:
+        self.state, self.trouble = State.HALTED, self.trouble or trouble
+
+
+def _trouble_of(sighting: Sighting | None) -> Trouble | None:
+    if sighting is None:
+        return Trouble.DROPPED
+    if sighting.refusal is Doubt.DARK:
+        return Trouble.DARK
+    if sighting.empty:
+        return Trouble.STARVED
+    return None if sighting.faces else Trouble.UNREADABLE

@@ -1,0 +1,59 @@
+"""The machine's figures as an ordinary run, with a test for each hour in which it rolled."""
+
+from pathlib import Path
+
+from drivers.reading import Reading
+from reports.run import Run
+from reports.verdicts import Verdict
+from rig.devices.dice_o_matic.machine import Machine
+from rig.devices.dice_o_matic.roller import Figures
+
+PLAN = "dice_roll"
+LIMITS = Path(__file__).with_name("logbook_limits.toml")
+HOUR = 3600
+FEWEST_BUCKETS = 200
+"""Shares of fewer say too little to be judged."""
+
+
+class Logbook:
+    def __init__(self, run: Run, machine: Machine) -> None:
+        self._run, self._machine = run, machine
+        self._began, self._hour = machine.clock.now_ns(), 1
+        self._rolls_written = 0
+
+    @property
+    def seconds(self) -> float:
+        return (self._machine.clock.now_ns() - self._began) / 1e9
+
+    @property
+    def rolls(self) -> int:
+        return self._rolls_written + self._machine.roller.figures.tally.rolls
+
+    def keep_up(self) -> None:
+        if (hour := 1 + int(self.seconds // HOUR)) > self._hour:
+            if self._machine.roller.figures.seconds:
+                self.write()
+            self._hour = hour
+
+    def write(self) -> None:
+        machine, record = self._machine, self._run.record
+        self._rolls_written = self.rolls
+        figures, machine.roller.figures = machine.roller.figures, Figures()
+        self._run.begin_test(PLAN, "hour", {"hour": self._hour})
+        record("running_time", Reading(figures.seconds, 0.0, "s"))
+        record("rolls", figures.tally.rolls)
+        if figures.buckets >= FEWEST_BUCKETS:
+            self._write_shares(figures)
+        if machine.courier.level is not None:
+            record("bank_level", machine.courier.level)
+        record("blocks_waiting", machine.spool.count())
+        record("halts", int(bool(halt := machine.spool.halt)))
+        self._run.end_test(Verdict.FAIL if halt else Verdict.PASS, figures.seconds, halt)
+
+    def _write_shares(self, figures: Figures) -> None:
+        record, tally = self._run.record, figures.tally
+        record("roll_rate", figures.rate)
+        record("frames_dropped", figures.dropped / figures.buckets)
+        record("pictures_refused", tally.refused / figures.buckets)
+        record("buckets_empty", tally.empty / figures.buckets)
+        record("refusals_even_p", tally.favour_p())

@@ -1,0 +1,51 @@
+"""The whole Dice-O-Matic: it does what its controller decides, and spools the rolls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from drivers.clock import Clock
+from rig.devices.dice_o_matic.bank.courier import Courier
+from rig.devices.dice_o_matic.bank.spool import Spool
+from rig.devices.dice_o_matic.controller import Controller, State
+from rig.devices.dice_o_matic.roller import Roller
+
+REST_SECONDS = 1.0
+
+
+@dataclass
+class Machine:
+    clock: Clock
+    controller: Controller
+    roller: Roller
+    spool: Spool
+    courier: Courier
+
+    def run(self, carry_on: Callable[[], bool]) -> None:
+        """Until it halts, or `carry_on` says no. That is asked at every turn, so must be quick."""
+        while not self.spool.halt and carry_on():
+            self._take_stock()
+            if self.controller.state is State.ROLLING:
+                self._roll(carry_on)
+            else:
+                self.clock.sleep(REST_SECONDS)
+
+    def _roll(self, carry_on: Callable[[], bool]) -> None:
+        with self.roller.rolling():
+            self._latch()
+            while self.controller.state is State.ROLLING and carry_on():
+                if rolls := self.roller.turn():
+                    self.spool.add(rolls)
+                self._take_stock()
+
+    def _take_stock(self) -> None:
+        self._latch()
+        if rolls := self.spool.unsealed():
+            trusted = self.controller.see_block(rolls)
+            self.spool.seal(hold=not trusted)
+            self._latch()
+        self.controller.see_stock(self.courier.stock())
+
+    def _latch(self) -> None:
+        """Before the motor goes off, which takes a second to confirm: time enough for a kill."""
+        if self.controller.trouble:
+            self.spool.latch(self.controller.explain())
