@@ -1,17 +1,34 @@
 """The conveyor, seen through the pulses of its infra-red gate."""
 
 import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
 
 from drivers.edges import Edges
 from drivers.errors import BoardFault
+from drivers.reading import Reading
 from rig.bench.bench import Bench
 from rig.bench.guards.motor import JAM_SECONDS, has_stopped
 from rig.bench.safety import MOTOR
+from rig.devices.dice_o_matic.triggers import BUCKET_PITCH
 from rig.signals import analyse_pulses
 
 LOOK_SECONDS = 2.5
 MOST_LOOKS = 6
 STEADY = 0.01
+UP_TO_SPEED = 0.9
+
+
+@dataclass(frozen=True)
+class Speed:
+    chain: Reading
+    unevenness: Reading
+    """The longest period less the shortest, as a share of the mean."""
+    run_up: Reading
+    """From the command to nine tenths of full speed."""
 
 
 class Conveyor:
@@ -27,6 +44,21 @@ class Conveyor:
             if math.isclose(last, period, rel_tol=STEADY):
                 return
 
+    def measure_speed(self, seconds: float) -> Speed:
+        """Starts the motor, lets it settle, and then times the chain for this long."""
+        with self._bench.ir_sync.unbroken() as seen:
+            began_ns, _ = self._bench.timed(partial(self._bench.relays.on, MOTOR))
+            self.watch(LOOK_SECONDS)
+            train = analyse_pulses(self.watch(seconds))
+        pulses = np.concatenate([e["sync"].rising * float(e["sync"].tick) for e in seen])
+        period, range_ = train.period, train.jitter_pp
+        speed = BUCKET_PITCH / period.value
+        return Speed(
+            Reading(speed, speed * period.uncertainty / period.value, "m/s", period.advice),
+            Reading(range_.value / period.value, range_.uncertainty / period.value, ""),
+            _run_up(pulses - began_ns / 1e9, period.value),
+        )
+
     def watch(self, seconds: float) -> Edges:
         """The sync pulses. A jam ends the watch at once, and stops the motor."""
         edges = self._bench.ir_sync.capture(seconds, max_silence=JAM_SECONDS)["sync"]
@@ -34,6 +66,12 @@ class Conveyor:
             self._bench.relays.off(MOTOR)
             raise BoardFault(f"jam: no sync pulse for {JAM_SECONDS} s with the motor on")
         return edges
+
+
+def _run_up(pulses: NDArray[np.float64], period: float) -> Reading:
+    """The speed is known only once a period, so it was reached at some time in the last two."""
+    fast = pulses[1:][np.diff(pulses) <= period / UP_TO_SPEED]
+    return Reading(float(fast[0]) - period if len(fast) else math.nan, period, "s")
 
 
 class RecordedConveyor(Conveyor):

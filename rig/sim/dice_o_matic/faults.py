@@ -40,4 +40,14 @@ FAULTS = [
         "A die wedges the chain, 30 buckets after each start",
         setting(Conveyor, jams_after=30),
     ),
+    Fault(
+        "motor_runs_on",
+        "The worm drive is worn, and the chain coasts five times as far",
+        setting(Conveyor, coast_seconds=0.4),
+    ),
+    Fault(
+        "lights_relay_stuck",
+        "The lights' contacts weld when they close",
+        lambda world: world.welded.add("lights"),
+    ),
 ]

@@ -1,0 +1,35 @@
+"""What each relay really switches. No board senses its contacts, so the loads are the witnesses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rig.bench.bench import Bench
+from rig.devices.dice_o_matic.vision.sighting import Doubt, Reader
+
+LOOK_SECONDS = 1.5
+MOST_FRAMES = 50
+
+
+class Switching:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+
+    @contextmanager
+    def on(self, *relays: str) -> Iterator[None]:
+        """After an exception, the bench's own safe state does the switching off."""
+        for relay in relays:
+            self._bench.relays.on(relay)
+        yield
+        for relay in reversed(relays):
+            self._bench.relays.off(relay)
+
+    def pulses(self) -> int:
+        return len(self._bench.ir_sync.capture(LOOK_SECONDS)["sync"].rising)
+
+    def pictures(self, read: Reader) -> tuple[int, int]:
+        """How many come during one look, and how many of those are lit."""
+        camera, since = self._bench.camera, self._bench.clock.now_ns()
+        self.pulses()
+        frames = [camera.read(0) for _ in range(MOST_FRAMES)]
+        fresh = [frame for frame in frames if frame and frame.arrived_ns > since]
+        return len(fresh), sum(read(frame.image).refusal is not Doubt.DARK for frame in fresh)
