@@ -35,6 +35,11 @@ class Die:
         """Lights one of A to E steadily. `p2_low` is the one state of a pin that lights nothing."""
         self._start(lambda: self._driver.drive(channel))
 
+    def float_pins(self) -> None:
+        """`release` as the stimulus of a measurement: a reset during it does not pass unseen."""
+        self._start(self._driver.release)
+        self._driving = False
+
     def release(self) -> None:
         if self._driving and self._vcc.volts:  # without Vcc, a controller drives nothing
             with suppress(roles.DieWasReset):  # and it boots with its pins released

@@ -8,9 +8,12 @@ from drivers.errors import BoardFault
 from drivers.reading import Reading, engineering
 from rig.bench.bench import Bench
 from rig.devices.led_die.ghost import Sample, log_slope, refer_to, somewhere_between
+from rig.devices.led_die.powered import PoweredDie
+from rig.devices.led_die.ratios import ratio
 
 SLOPE_STEP = 0.1  # volts, downwards, so that the envelope is never in the way
 SEARCH_STEP = 0.02
+CYCLES = 1  # it rejects hum, and what noise is left is far below the meter's and Vcc's uncertainty
 CONTROLLER_AMPS = somewhere_between(0, 2e-3, "A")
 ADD_A_METER = "the supply's readback is too coarse: add a [meter] to the bench file"
 
@@ -33,6 +36,14 @@ class Card:
         self._refuse_above_ceiling(vcc)
         lower, upper = self._sample(max(0.0, vcc - SLOPE_STEP)), self._sample(vcc)
         return Idle(upper.card_volts, refer_to(vcc, upper, log_slope(lower, upper)))
+
+    def ghost_ratio(self, vcc: float) -> Reading:
+        """One LED's current while it ghosts, over its current while it is lit."""
+        bench, ghost = self._bench, self.measure_idle(vcc).amps
+        lit = PoweredDie(bench, vcc).while_doing(lambda: bench.die.drive("B"), bench.meter.current)
+        bench.die.release()
+        # The ghost current takes four paths, and the lit current two.
+        return ratio(ghost, Reading(2 * lit.value, 2 * lit.uncertainty, "A"))
 
     def find_onset(self, dark_current: float) -> Reading:
         """The card's Vcc at which its current crosses `dark_current`.
@@ -74,7 +85,7 @@ class Card:
     def _current(self) -> tuple[Reading, Reading]:
         """The card's current, and the resistance that measuring it put in series."""
         if "meter" in self._bench:
-            return self._bench.meter.current(), self._bench.meter.resistance
+            return self._bench.meter.current(cycles=CYCLES), self._bench.meter.resistance
         amps = (self._bench.supply.current() - CONTROLLER_AMPS).floored()
         return replace(amps, advice=ADD_A_METER), Reading(0, 0, "Ω")
 

@@ -1,48 +1,33 @@
 """The die as its probe sees it, while the controller scans."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 from drivers.edges import Traces
 from drivers.errors import BoardFault
-from drivers.reading import engineering
-from drivers.roles import DieWasReset
 from rig.bench.bench import Bench
+from rig.devices.led_die.frames import Frames
+from rig.devices.led_die.powered import PoweredDie
 
-T = TypeVar("T")
-
-TAKES_EFFECT = 0.02  # seconds: a face begins with the next frame
+CYCLE_SECONDS = (2, 8, 48)  # the last holds two cycles of the longest table at speed 112
 
 
-class Display:
-    def __init__(self, bench: Bench, vcc: float) -> None:
-        self._bench, self._vcc = bench, vcc
-
+class Display(PoweredDie):
     def watch_face(self, face: int, seconds: float, turned: bool = False) -> Traces:
         return self.while_doing(
             lambda: self._bench.die.show(face, turned),
             lambda: self._bench.die_probe.capture(seconds),
         )
 
-    def while_doing(self, command: Callable[[], None], measure: Callable[[], T]) -> T:
-        """A measurement during which the die was reset is thrown away and taken once more."""
-        for _ in range(2):
-            try:
-                return self._try(command, measure)
-            except DieWasReset:
-                self._bench.supply.voltage()  # if the supply is the cause, this says so
-        raise BoardFault(f"the die keeps resetting at {engineering(self._vcc, 'V')}")
+    def watch_spin(self, speed: int, seconds: float) -> Frames:
+        traces = self.while_doing(
+            lambda: self._bench.die.spin(speed), lambda: self._bench.die_probe.capture(seconds)
+        )
+        return Frames.of(traces)
 
-    def _try(self, command: Callable[[], None], measure: Callable[[], T]) -> T:
-        bench = self._bench
-        if bench.supply.setpoint != self._vcc:
-            bench.supply.apply(self._vcc)
-        command()
-        bench.clock.sleep(TAKES_EFFECT)
-        result = measure()
-        bench.supply.voltage()  # still on, and out of its current limit
-        bench.die.confirm()
-        return result
+    def watch_cycle(self, speed: int) -> list[str]:
+        """The pattern in each frame of one whole cycle, however long the die's table is."""
+        for seconds in CYCLE_SECONDS:
+            if cycle := self.watch_spin(speed, seconds).cycle():
+                return cycle
+        raise BoardFault(f"at speed {speed} the faces do not come round twice in {seconds} s")
 
 
 class RecordedDisplay:

@@ -22,3 +22,13 @@ def pattern_of(face: int, turned: bool = False) -> str:
 def face_of(pattern: str) -> tuple[int, bool]:
     """The face, or 0 if it is none, and whether it is visibly turned: 1, 4 and 5 never are."""
     return _BY_PATTERN.get(pattern, (0, False))
+
+
+def complement_of(pattern: str) -> str:
+    """What pads a face at high speeds. No complement is itself a face."""
+    return pattern.translate(str.maketrans("01", "10"))
+
+
+def wrong_channels(pattern: str, face: int, turned: bool = False) -> int:
+    """How many are lit that should be dark, or dark that should be lit."""
+    return sum(seen != due for seen, due in zip(pattern, pattern_of(face, turned), strict=True))

@@ -2,18 +2,17 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from drivers.edges import Edges, Level, Ticks, Traces
 from drivers.reading import Reading, rectangular
 from rig.devices.led_die.faces import CHANNELS, face_of
-from rig.devices.led_die.probe import history, lit_channels, side_by_side, with_history
+from rig.devices.led_die.probe import lit_channels, side_by_side, with_history
+from rig.devices.led_die.pulses import Pulses, frame_starts
 from rig.signals import mean_of
 
-__all__ = ["Scan", "analyse_scan", "lit_channels"]
+__all__ = ["Scan", "analyse_scan", "lit_channels", "timing_diagram"]
 
 _FINER_STAMPS = "capture with finer time stamps, as from a logic analyser"
 _NOT_SEEN = Reading(math.nan, math.nan, "s")
@@ -36,6 +35,8 @@ class Scan:
     """The longest that two channels were on together."""
     stray_pulses: int
     """Pulses on a channel that should be dark, and glitches on one that is lit."""
+    slots_out_of_order: int
+    """Lit slots that are not as far from the one before as their places in the scan say."""
     pattern: str
     face: int
     """0 if the pattern is no face."""
@@ -45,7 +46,7 @@ class Scan:
 def analyse_scan(traces: Traces) -> Scan:
     """Takes any capture that `lit_channels` does."""
     channels = list(lit_channels(traces).values())
-    capture, pulses = channels[0], [_Pulses.of(edges) for edges in channels]
+    capture, pulses = channels[0], [Pulses.of(edges) for edges in channels]
     pattern = _pattern(pulses, capture.stop - capture.start)
     slots = [p.without_glitches() for p, bit in zip(pulses, pattern, strict=True) if bit == "1"]
     widths = _joined([p.widths[p.rose & p.fell] for p in slots])
@@ -62,52 +63,43 @@ def analyse_scan(traces: Traces) -> Scan:
         duty=_ratio(slot, frame),
         slot_overlap=_overlap(channels),
         stray_pulses=sum(len(p.starts) for p in pulses) - sum(len(p.starts) for p in slots),
+        slots_out_of_order=_out_of_order(pulses, pattern, frame.value / float(capture.tick)),
         pattern=pattern,
         face=face,
         turned=turned,
     )
 
 
-@dataclass(frozen=True)
-class _Pulses:
-    """The times for which a channel was HIGH. One that the capture cut never `rose` or `fell`."""
-
-    starts: Ticks
-    widths: Ticks
-    rose: NDArray[np.bool_]
-    fell: NDArray[np.bool_]
-
-    @classmethod
-    def of(cls, edges: Edges) -> Self:
-        edges = with_history(edges, edges.ticks, history(edges))
-        times = np.concatenate([[edges.start], edges.ticks, [edges.stop]])
-        levels = np.pad(history(edges), 1, constant_values=Level.UNKNOWN)
-        high = np.flatnonzero(levels[1:-1] == Level.HIGH)
-        low = levels == Level.LOW
-        return cls(times[high], times[high + 1] - times[high], low[high], low[high + 2])
-
-    def without_glitches(self) -> Self:
-        # The upper quartile is a true slot even if each comes with two glitches.
-        slot = np.quantile(self.widths, 0.75, method="lower")
-        keep = (self.widths >= slot / 10) | ~(self.rose & self.fell)
-        return type(self)(self.starts[keep], self.widths[keep], self.rose[keep], self.fell[keep])
-
-    def waits(self, capture: Edges) -> Ticks:
-        """From start to start. The capture's ends count, or a scan that stops would go unseen."""
-        return np.diff(self.starts, prepend=capture.start, append=capture.stop)
+def timing_diagram(traces: Traces, seconds: float = 0.012) -> dict[str, list[float | str]]:
+    """The first pulses of each channel, as columns for the page. A dark one gets a row of NaN."""
+    rows: list[tuple[str, float, float]] = []
+    for name, edges in lit_channels(traces).items():
+        pulses, tick = Pulses.of(edges), float(edges.tick)
+        starts = (pulses.starts - edges.start) * tick
+        spans = np.column_stack([starts, starts + pulses.widths * tick])[starts < seconds]
+        rows += [(name, start, end) for start, end in spans.tolist() or [(math.nan, math.nan)]]
+    return {key: [row[n] for row in rows] for n, key in enumerate(("lane", "start", "end"))}
 
 
-def _pattern(pulses: list[_Pulses], watched: int) -> str:
+def _pattern(pulses: list[Pulses], watched: int) -> str:
     """A channel is lit if it is on for half of its fair share, whatever the die's clock."""
     on = [int(p.widths.sum()) for p in pulses]
     share = min(max(on), watched / len(CHANNELS))
     return "".join("01"[ticks > max(share / 2, watched / 100)] for ticks in on)
 
 
+def _out_of_order(pulses: list[Pulses], pattern: str, frame: float) -> int:
+    if math.isnan(frame):
+        return 0
+    starts, channels = frame_starts(pulses, frame / len(CHANNELS))
+    frames = np.diff(starts[np.array(list(pattern))[channels] == "1"]) / frame
+    return int(np.sum(abs(frames - np.rint(frames)) > 0.5 / len(CHANNELS)))
+
+
 def _overlap(channels: list[Edges]) -> Reading:
     ticks, levels = side_by_side(channels)
     several = np.sum([level == Level.HIGH for level in levels], axis=0) > 1
-    together = _Pulses.of(with_history(channels[0], ticks, several))
+    together = Pulses.of(with_history(channels[0], ticks, several))
     return _single(together.widths.max(initial=0), channels[0]).floored()
 
 

@@ -1,0 +1,50 @@
+"""A die under power, whose measurements count only if it ran undisturbed throughout."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from drivers.errors import BoardFault
+from drivers.reading import engineering
+from drivers.roles import DieWasReset
+from rig.bench.bench import Bench
+
+T = TypeVar("T")
+
+TAKES_EFFECT = 0.02  # seconds: a face begins with the next frame
+
+
+class PoweredDie:
+    def __init__(self, bench: Bench, vcc: float, amps: float | None = None) -> None:
+        """`amps` is the current limit, if it is to be lower than the supply's envelope."""
+        self._bench, self._vcc, self._amps = bench, vcc, amps
+
+    def while_doing(self, command: Callable[[], None], measure: Callable[[], T]) -> T:
+        """A measurement during which the die was reset is thrown away and taken once more."""
+        for _ in range(2):
+            try:
+                return self._try(command, measure)
+            except DieWasReset:
+                self._bench.supply.voltage()  # if the supply is the cause, this says so
+        raise BoardFault(f"the die keeps resetting at {engineering(self._vcc, 'V')}")
+
+    def _power(self) -> None:
+        supply = self._bench.supply
+        if supply.setpoint != self._vcc:
+            supply.apply(self._vcc, self._amps and min(self._amps, supply.envelope.amps))
+
+    def _try(self, command: Callable[[], None], measure: Callable[[], T]) -> T:
+        self._power()
+        command()
+        self._bench.clock.sleep(TAKES_EFFECT)
+        try:
+            result = measure()
+        except BoardFault:
+            if self._bench.supply.setpoint:  # a dark die is to blame only if it was running
+                self._confirm_running()
+            raise
+        self._confirm_running()
+        return result
+
+    def _confirm_running(self) -> None:
+        self._bench.supply.voltage()  # still on, and out of its current limit
+        self._bench.die.confirm()

@@ -1,0 +1,115 @@
+"""The card with one pin driven at a time: the truth table of the design notes."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from drivers.errors import BoardFault, InputError
+from drivers.reading import Reading, engineering, rectangular
+from rig.bench.bench import Bench
+from rig.bench.operator import Operator
+from rig.devices.led_die.card import CONTROLLER_AMPS
+from rig.devices.led_die.faces import CHANNEL_LEDS
+from rig.devices.led_die.powered import PoweredDie
+from rig.devices.led_die.ratios import mismatch, ratio
+
+T = TypeVar("T")
+
+CASES: dict[str, tuple[int, ...]] = {"none": (), **CHANNEL_LEDS, "p2_low": ()}
+"""The LEDs that each state of the pins lights."""
+THROUGH_THE_METER = ("B", "D", "p2_low")
+LIT_BURDEN = 0.25  # volts: the range that the meter rests on, so that all cases see the same
+READBACK_LAG = 0.2  # seconds, for a supply to show a new load
+FINER_READBACK = "a supply with a finer readback of current would settle it"
+WHICH_ARE_LIT = """The LEDs are numbered   1 4 7
+                        2 5 8
+                        3 6 9
+Which are lit? Leave out a faint glow. [numbers, or none]"""
+
+
+class Wiring:
+    def __init__(self, bench: Bench, vcc: float, current_limit: float) -> None:
+        self._bench, self._die = bench, PoweredDie(bench, vcc, current_limit)
+        self._vcc, self._short = vcc, ""
+
+    def check_for_short(self, case: str, vcc: float, current_limit: float) -> Reading:
+        """The board's whole current at a gentle Vcc. After a short it gets no higher one."""
+        gently = PoweredDie(self._bench, vcc, current_limit)
+        try:
+            return gently.while_doing(partial(self._enter, case), self._supply_current)
+        except BoardFault as fault:
+            self._short = str(fault)
+            raise
+
+    def can_measure(self, case: str) -> bool:
+        """A bare card's high pins are fed by the host, where no instrument is."""
+        return self._bench.die.scans or case not in ("A", "C", "E")
+
+    def current(self, case: str) -> Reading:
+        """What this case draws over the released board, or what the released board draws."""
+        if case in THROUGH_THE_METER and "meter" in self._bench:
+            return self._in(case, partial(self._bench.meter.current, LIT_BURDEN))
+        amps = self._readback(case)
+        if case == "none":
+            return amps
+        if (released := self._readback("none")).value:
+            return self._step(amps, released)
+        return (amps - CONTROLLER_AMPS).floored()
+
+    def high_side_mismatch(self) -> Reading:
+        """Pair A less pair C, as a share of their mean."""
+        return self._readback_mismatch("A", "C")
+
+    def low_side_mismatch(self) -> Reading:
+        """Pair B less pair D, likewise."""
+        if "meter" not in self._bench:
+            return self._readback_mismatch("B", "D")
+        return mismatch(self.current("B"), self.current("D"))
+
+    def ghost_path(self, pin: int) -> Reading:
+        """A pin that is driven high shuts its own path, and leaves the meter only the other's."""
+        return self._in("C" if pin == 0 else "A", self._bench.meter.current)
+
+    def ask_which_are_lit(self, case: str, operator: Operator) -> tuple[int, ...]:
+        return self._in(case, lambda: operator.enter("lit_leds", WHICH_ARE_LIT, leds_in, case=case))
+
+    def _readback_mismatch(self, first: str, second: str) -> Reading:
+        step, amps = self._step(self._readback(first), self._readback(second)), self.current(second)
+        return ratio(step, replace(amps, value=amps.value + step.value / 2))
+
+    def _readback(self, case: str) -> Reading:
+        return self._in(case, self._supply_current)
+
+    def _step(self, amps: Reading, other: Reading) -> Reading:
+        """The readback's offset cancels, unless a reading is lost under its floor."""
+        step = amps - other
+        if not (amps.value and other.value):
+            return step
+        accuracy = self._bench.supply.spec.read_amps
+        bounds = accuracy.step / 2, accuracy.step / 2, step.value * accuracy.percent / 100
+        return replace(step, uncertainty=rectangular(*bounds))
+
+    def _in(self, case: str, measure: Callable[[], T]) -> T:
+        if self._short:
+            raise BoardFault(f"{engineering(self._vcc, 'V')} was not applied: {self._short}")
+        return self._die.while_doing(partial(self._enter, case), measure)
+
+    def _enter(self, case: str) -> None:
+        if case == "none":
+            self._bench.die.float_pins()
+        else:
+            self._bench.die.drive(case)
+
+    def _supply_current(self) -> Reading:
+        self._bench.clock.sleep(READBACK_LAG)
+        return replace(self._bench.supply.current(), advice=FINER_READBACK)
+
+
+def leds_in(answer: str) -> tuple[int, ...]:
+    if answer.lower() in ("none", "0"):
+        return ()
+    if not re.fullmatch(r"[1-9]([1-9,;&\s]|and)*", answer.lower()):
+        raise InputError(f"{answer!r} names no LEDs; write numbers from 1 to 9, or none")
+    return tuple(sorted({int(digit) for digit in re.findall("[1-9]", answer)}))

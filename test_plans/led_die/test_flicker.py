@@ -1,0 +1,14 @@
+"""At high speeds each face is followed by its complement, so that the LEDs look evenly lit."""
+
+import pytest
+
+from rig.devices.led_die.faces import CHANNELS
+
+
+@pytest.mark.sweep("speed")
+def test_even_brightness(live_display, record, setting, speed):
+    """Every channel is lit in half of the frames, and is never dark for long."""
+    frames = live_display.watch_spin(speed, setting("watch_time"))
+    for channel in CHANNELS:
+        record("duty", frames.duty(channel), channel=channel)
+        record("longest_dark", frames.longest_dark(channel), channel=channel)
