@@ -9,6 +9,8 @@ from drivers.edges import Traces
 from drivers.errors import BenchError
 from drivers.reading import Accuracy
 
+ALL_ACCURACIES = frozenset({"set_volts", "set_amps", "read_volts", "read_amps"})
+
 
 @dataclass(frozen=True, kw_only=True)
 class SupplySpec:
@@ -104,6 +106,7 @@ class Die(Protocol):
 
     def show(self, face: int, turned: bool = False) -> None: ...
     def spin(self, speed: int) -> None: ...
+    def follow_input(self) -> None: ...
     def drive(self, channel: str) -> None: ...
     def release(self) -> None: ...
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
 
@@ -57,6 +57,10 @@ class VisaSettings(AddressSettings):
             ) from None
         return address
 
+    @property
+    def is_rs232(self) -> bool:
+        return self.address.upper().startswith("ASRL")
+
     def claims(self) -> list[str]:
         return [re.sub(r"^([a-z]+)0::", r"\1::", self.address.lower())] if self.address else []
 
@@ -108,3 +112,14 @@ class PinSettings(GpioLines, LibrarySettings):
         return (
             GpiodPins(library, self.chip, name) if self.library == "gpiod" else RpiGpioPins(library)
         )
+
+
+class HidSettings(RelayChannels, LibrarySettings):
+    """A relay board that is a USB HID device."""
+
+    usb_id: ClassVar[tuple[int, int]]
+    path: str | None = None
+    """hidapi's name for the board. It is needed only to tell two alike apart."""
+
+    def claims(self) -> list[str]:
+        return [f"hid {self.usb_id[0]:04x}:{self.usb_id[1]:04x} {self.path or ''}".strip()]

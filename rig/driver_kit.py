@@ -2,7 +2,7 @@
 
 from drivers.connections import Connections
 from drivers.links.link import LinkFault
-from drivers.links.scpi import Scpi
+from drivers.links.scpi import Dialect, Scpi
 from drivers.reading import Accuracy
 from drivers.roles import Range, SupplySpec
 from drivers.settings import RelayChannels, SerialSettings, Settings, VisaSettings
@@ -10,6 +10,7 @@ from drivers.settings import RelayChannels, SerialSettings, Settings, VisaSettin
 __all__ = [
     "Accuracy",
     "Connections",
+    "Dialect",
     "LinkFault",
     "Range",
     "RelayChannels",

@@ -2,13 +2,16 @@
 
 SCPI replies carry no tag, so a late or doubled one would pass for the answer to the next query.
 Every command is therefore followed by a look at the error queue, whose reply resembles no other.
-It tells whether the command was accepted, and that nothing else was on its way.
+It tells whether the command was accepted, and that nothing else was on its way. An instrument
+with no error queue is asked for its identity instead.
 """
 
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TypeVar
+from copy import copy
+from dataclasses import dataclass
+from typing import Literal, Self, TypeVar
 
 from drivers.errors import BenchError
 from drivers.links.link import Link, LinkFault
@@ -21,13 +24,42 @@ MOST_STALE_LINES = 40  # more than any error queue holds
 NEXT_LINE = 0.3  # seconds: a reply that waited behind a stale one follows it at once
 
 
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    """Where an instrument departs from the standard."""
+
+    line_end: str = "\n"
+    pause: float = 0.0
+    """Seconds that it needs after each line."""
+    greeting: str = ""
+    """A command without which it may not answer."""
+    error_queue: Literal["standard", "blank when empty", "none"] = "standard"
+
+
+STANDARD = Dialect()
+
+
 class Scpi:
-    def __init__(self, link: Link, *, identity: str, kind: str) -> None:
+    def __init__(
+        self, link: Link, *, identity: str, kind: str, dialect: Dialect = STANDARD
+    ) -> None:
         """`identity` is a pattern for the `*IDN?` replies of the `kind` that the driver serves."""
         self.link = link
         self._identity = re.compile(identity, re.IGNORECASE)
-        self._kind = kind
+        self._kind, self._dialect = kind, dialect
+        self._selection: tuple[str, ...] = ()
         self.identity = link.exchange(self._get_in_step, link.close)
+
+    @property
+    def model(self) -> str:
+        """What the identity pattern's group `model` matched, in capitals."""
+        return next(self._identity.finditer(self.identity))["model"].upper()
+
+    def selecting(self, command: str) -> Self:
+        """The same instrument, told `command` before each other one, and again on each retry."""
+        selected = copy(self)
+        selected._selection = (command,)
+        return selected
 
     def write(self, command: str) -> None:
         """Send a setting, which must be safe to repeat."""
@@ -37,7 +69,7 @@ class Scpi:
         """Send a command that switches something off, even if no reply is getting through."""
         if not self.link.in_step:
             with suppress(LinkFault):
-                self._send(command)
+                self._send(*self._selection, command)
         self.write(command)
 
     def query(self, query: str, parse: Callable[[str], T], timeout: float | None = None) -> T:
@@ -58,9 +90,23 @@ class Scpi:
     def choice(self, query: str, meanings: Mapping[str, T]) -> T:
         return self.query(query, meanings.__getitem__)
 
+    def block(self, query: str, size: int, timeout: float) -> bytes:
+        """Binary data. It is read by its header's count, for any byte may be a line feed."""
+
+        def read() -> bytes:
+            header = self.link.read_exactly(11, timeout)
+            if header != b"#9%09d" % size:
+                raise LinkFault(f"{query} began {header!r}, where {size} bytes were due")
+            data = self.link.read_exactly(size + 1, timeout)
+            if not data.endswith(b"\n"):
+                raise LinkFault(f"{query} brought more than the {size} bytes that it announced")
+            return data[:-1]
+
+        return self._exchange(query, read)
+
     def _exchange(self, command: str, read: Callable[[], T]) -> T:
         def talk() -> tuple[T, str | None]:
-            self._send(command)
+            self._send(*self._selection, command)
             return read(), self._next_error()
 
         result, error = self.link.exchange(talk, self._reconnect)
@@ -70,13 +116,23 @@ class Scpi:
         return result
 
     def _next_error(self, skipping: re.Pattern[str] | None = None) -> str | None:
+        if self._dialect.error_queue == "none":
+            self._check_identity()
+            return None
         self._send("SYST:ERR?")
         reply = self._line()
         while skipping and skipping.search(reply):
             reply = self._line()
+        if not reply and self._dialect.error_queue == "blank when empty":
+            return None
         if not (entry := ERROR_ENTRY.fullmatch(reply)):
             raise LinkFault(f"{reply!r} is no answer to SYST:ERR?")
         return reply if int(entry["code"]) else None
+
+    def _check_identity(self) -> None:
+        self._send("*IDN?")
+        if (reply := self._line()) != self.identity:
+            raise LinkFault(f"{reply!r} is no answer to *IDN?")
 
     def _reconnect(self) -> None:
         self.link.close()
@@ -85,17 +141,22 @@ class Scpi:
     def _get_in_step(self) -> str:
         """Pass over stale replies, which outlive a reconnection on RS-232, and stale errors."""
         identity = self._identify()
+        if self._dialect.error_queue == "none":
+            self.link.read_until_silent(NEXT_LINE)
+            return identity
         for _ in range(MOST_STALE_LINES):
             if not self._next_error(skipping=self._identity):
                 return identity
         raise LinkFault("its error queue never empties; switch it off and on")
 
     def _identify(self) -> str:
+        if self._dialect.greeting:
+            self._send(self._dialect.greeting)
         self._send("*IDN?")
         reply = self._line()
         with suppress(LinkFault):
             for _ in range(MOST_STALE_LINES):
-                if self._identity.search(reply):
+                if self._identity.search(reply) and reply.isascii():
                     return reply
                 reply = self._line(NEXT_LINE)
         raise LinkFault(
@@ -103,8 +164,11 @@ class Scpi:
             "check the address and the driver in the bench file"
         )
 
-    def _send(self, command: str) -> None:
-        self.link.send(command.encode("ascii") + b"\n")
+    def _send(self, *commands: str) -> None:
+        for command in commands:
+            self.link.send((command + self._dialect.line_end).encode("ascii"))
+            if self._dialect.pause:
+                self.link.clock.sleep(self._dialect.pause)
 
     def _line(self, timeout: float | None = None) -> str:
         return self.link.read_until(b"\n", timeout).decode("ascii", "replace").strip()

@@ -10,6 +10,8 @@ from pyvisa.constants import StatusCode
 
 from drivers.links.port import send_at_once
 
+CHUNK = 16384  # a long reply comes in parts, for on a timeout pyvisa throws away what it had
+
 
 class VisaPort:
     def __init__(self, address: str, backend: str, timeout: float) -> None:
@@ -33,7 +35,7 @@ class VisaPort:
         with _as_os_error():
             self._resource.timeout = timeout * 1000
             try:
-                return bytes(self._resource.read_raw())
+                return bytes(self._resource.read_bytes(CHUNK, break_on_termchar=True))
             except pyvisa.VisaIOError as error:
                 if error.error_code == StatusCode.error_timeout:
                     return b""

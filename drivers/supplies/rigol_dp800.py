@@ -1,31 +1,68 @@
-"""Rigol DP832 and DP832A.
+"""Rigol DP832, DP832A, DP831A and DP821A.
 
-Commands: DP800 Programming Guide. Figures: DP800 User's Guide, chapter 5, at 25 °C ± 5 °C.
+Commands: DP800 Programming Guide. Figures: DP800 User's Guide, chapter 5, and Performance
+Verification Manual, at 25 °C ± 5 °C; where they differ, the wider.
 Every command names its channel, so the front panel's selection neither matters nor changes.
 """
 
+from dataclasses import replace
 from typing import Literal
 
 from drivers.connections import Connections
-from drivers.links.scpi import Scpi
+from drivers.links.scpi import Dialect, Scpi
 from drivers.reading import Accuracy
 from drivers.roles import SupplySpec
 from drivers.settings import VisaSettings
+from drivers.supplies.channels import spec_of
 
 COMMAND_SECONDS = 0.118
 
-
-def _spec(channel: int) -> SupplySpec:
-    """With the steps of a unit that lacks the high-resolution option, which `*IDN?` hides."""
-    low_volts = channel == 3
-    return SupplySpec(
-        set_volts=Accuracy(0.1, 5e-3, 0.01) if low_volts else Accuracy(0.05, 20e-3, 0.01),
-        read_volts=Accuracy(0.1, 5e-3, 0.01) if low_volts else Accuracy(0.05, 10e-3, 0.01),
-        set_amps=Accuracy(0.2, 5e-3, 1e-3),
-        read_amps=Accuracy(0.15, 5e-3, 1e-3),
-        rise_seconds=COMMAND_SECONDS + (0.015 if low_volts else 0.05),
-        fall_seconds=COMMAND_SECONDS + (0.1 if low_volts else 0.4),
-    )
+# With the steps of a unit that lacks the high-resolution option, which `*IDN?` hides.
+DP832 = SupplySpec(
+    set_volts=Accuracy(0.05, 20e-3, 0.01),
+    read_volts=Accuracy(0.05, 10e-3, 0.01),
+    set_amps=Accuracy(0.2, 10e-3, 1e-3),
+    read_amps=Accuracy(0.15, 5e-3, 1e-3),
+    rise_seconds=COMMAND_SECONDS + 0.05,
+    fall_seconds=COMMAND_SECONDS + 0.4,
+)
+DP832_CH3 = replace(
+    DP832,
+    set_volts=Accuracy(0.1, 5e-3, 0.01),
+    read_volts=Accuracy(0.1, 5e-3, 0.01),
+    rise_seconds=COMMAND_SECONDS + 0.015,
+    fall_seconds=COMMAND_SECONDS + 0.1,
+)
+DP832A = replace(
+    DP832,
+    set_volts=Accuracy(0.05, 20e-3, 1e-3),
+    read_volts=Accuracy(0.05, 10e-3, 1e-4),
+    set_amps=Accuracy(0.2, 5e-3, 1e-3),
+    read_amps=Accuracy(0.15, 5e-3, 1e-4),
+)
+DP832A_CH3 = replace(
+    DP832A, set_volts=Accuracy(0.1, 5e-3, 1e-3), read_volts=Accuracy(0.1, 5e-3, 1e-4)
+)
+VOLTS = frozenset({"set_volts", "read_volts"})
+DP831A_CH1 = replace(
+    DP832A_CH3,
+    set_amps=Accuracy(0.2, 10e-3, 1e-3),
+    read_amps=Accuracy(0.2, 10e-3, 1e-4),
+    unconfirmed=VOLTS,
+)
+DP831A_CH2 = replace(DP832A, read_amps=Accuracy(0.1, 5e-3, 1e-4), unconfirmed=VOLTS)
+DP821A = replace(
+    DP831A_CH1,
+    set_volts=Accuracy(0.1, 25e-3, 1e-3),
+    read_volts=Accuracy(0.1, 25e-3, 1e-3),
+    read_amps=Accuracy(0.15, 10e-3, 1e-3),
+)
+MODELS = {
+    "DP832": (DP832, DP832, DP832_CH3),
+    "DP832A": (DP832A, DP832A, DP832A_CH3),
+    "DP831A": (DP831A_CH1, DP831A_CH2),  # its third channel is negative
+    "DP821A": (DP821A, DP821A),
+}
 
 
 class RigolDp800:
@@ -34,11 +71,14 @@ class RigolDp800:
 
     def __init__(self, settings: Settings, connections: Connections) -> None:
         self._scpi = Scpi(
-            connections.link(settings), identity=r"RIGOL[^,]*, *DP832A? *,", kind="a Rigol DP832"
+            connections.link(settings),
+            identity=rf"RIGOL[^,]*, *(?P<model>{'|'.join(MODELS)}) *,",
+            kind=f"a Rigol {' or '.join(MODELS)}",
+            dialect=Dialect(line_end="\r\n" if settings.is_rs232 else "\n"),
         )
         self._n = settings.channel
         self.identity = self._scpi.identity
-        self.spec = _spec(settings.channel)
+        self.spec = spec_of(self._scpi, MODELS, self._n)
 
     def set_voltage(self, volts: float) -> None:
         self._scpi.write(f":SOUR{self._n}:VOLT {volts:.3f}")

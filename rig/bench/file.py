@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from drivers.catalogue import DRIVERS
 from drivers.errors import InputError, suggest
-from drivers.settings import AddressSettings, GpioLines, PinSettings, Settings
+from drivers.settings import AddressSettings, GpioLines, HidSettings, PinSettings, Settings
 from rig.bench.own_driver import load_driver
 from rig.bench.standard import CHANNEL_FORMS, STANDARD_ROLES
 from rig.bench.tables import RULES, Rules, Table
@@ -26,6 +26,7 @@ EXAMPLES = {
     "version": "version = 1",
     "envelope": "envelope = { volts = 3.6, amps = 0.1 }",
     "active": 'active = "high" or "low": the level that closes a relay',
+    "calibration_due": "calibration_due = 2027-03-01",
     "channels": "channels = { name = 1 }",
 }
 
@@ -151,9 +152,12 @@ def _check_channels(table: Table) -> None:
 def _refuse_shared_channels(tables: Mapping[str, Table]) -> None:
     users: dict[tuple[str, object], str] = {}
     for table in tables.values():
-        if table.role in ("supply", "relays") and isinstance(table.settings, AddressSettings):
+        if table.role in ("supply", "relays") and isinstance(
+            table.settings, AddressSettings | HidSettings
+        ):
+            unit = getattr(table.settings, "unit", None)  # several boards may share a bus
             for channel in table.channels.values() or [getattr(table.settings, "channel", 1)]:
-                other = users.setdefault((table.link_name, channel), table.name)
+                other = users.setdefault((table.link_name, (unit, channel)), table.name)
                 if other != table.name:
                     raise InputError(f"{table.name}: channel {channel} is already that of {other}")
         # A driven line can be shared with nothing, not even an input.

@@ -1,12 +1,22 @@
 """What one table of a bench file holds."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
 from drivers.settings import Settings
+
+
+def _iso_date(value: object) -> object:
+    """The guardian and a replay get the bench file as JSON, in which a date is text."""
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        with suppress(ValueError):
+            return date.fromisoformat(value)
+    return value
 
 
 class Rules(Settings):
@@ -14,7 +24,7 @@ class Rules(Settings):
 
     driver: str
     role: str | None = None
-    calibration_due: Annotated[date | None, Field(strict=False)] = None
+    calibration_due: Annotated[date | None, BeforeValidator(_iso_date)] = None
 
 
 class Envelope(Settings):

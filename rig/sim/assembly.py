@@ -1,15 +1,17 @@
 """Builds the world, and an instrument for each address in a bench file."""
 
 from pkgutil import resolve_name
+from typing import Any
 
 from drivers.clock import Clock
-from drivers.settings import AddressSettings, GpioLines
+from drivers.errors import InputError, suggest
+from drivers.settings import AddressSettings
 from rig.bench.file import BenchFile
 from rig.bench.host import Scenario
 from rig.bench.tables import Table
 from rig.sim.faults import find_fault
 from rig.sim.gpio.header import Header
-from rig.sim.gpio.loads import loads_of
+from rig.sim.gpio.wiring import Wiring
 from rig.sim.instruments import COUNTERPARTS
 from rig.sim.parts import PARTS
 from rig.sim.wire import Instrument, Jack
@@ -23,23 +25,44 @@ class Simulation:
         for build in PARTS:
             world.parts.append(build(world, file))
         self.jacks = {
-            tables[0].name: Jack(_counterpart(world, tables)) for tables in by_address(file)
+            tables[0].name: Jack(self._counterpart(tables)) for tables in by_address(file)
         }
         """By the first table at each address."""
-        self.pins = {
-            line: f"{table.name}.{channel}"
-            for table in file.tables.values()
-            if isinstance(table.settings, GpioLines)
-            for channel, line in table.channels.items()
-        }
-        """The net on each GPIO line."""
-        self._loads = loads_of(world, file)
+        self._wiring = Wiring(world, file)
         for fault in map(find_fault, scenario.faults):
             fault.cause(world)
             world.faults.append(fault.name)
 
     def header(self) -> Header:
-        return Header(self.world, self.pins, self._loads)
+        return Header(self.world, self._wiring)
+
+    def _counterpart(self, tables: list[Table]) -> Instrument:
+        family, model = self._family_and_model(tables)
+        instrument: Instrument = family(self.world, tables, *([model] if model else []))
+        return instrument
+
+    def _family_and_model(self, tables: list[Table]) -> tuple[Any, str | None]:
+        models, first = self.file.heading.simulator.models, tables[0]
+        for table in tables:
+            if table.name in models:
+                return self._family_of(table.name, model := models[table.name].upper()), model
+        if first.rules.driver.lower() not in COUNTERPARTS:
+            raise InputError(
+                f"{self.file.origin}: the simulator has no instrument for {first.rules.driver}; "
+                f'name one that speaks alike, as in [simulator] models.{first.name} = "DP832"'
+            )
+        family = resolve_name(COUNTERPARTS[first.rules.driver.lower()])
+        return family, next(iter(getattr(family, "MODELS", ())), None)
+
+    def _family_of(self, table: str, model: str) -> Any:
+        families = map(resolve_name, COUNTERPARTS.values())
+        by_model = {name: family for family in families for name in getattr(family, "MODELS", ())}
+        if model not in by_model:
+            raise InputError(
+                f"{self.file.origin}: simulator.models.{table}: {model!r} is not simulated; "
+                + suggest(model, by_model)
+            )
+        return by_model[model]
 
 
 def by_address(file: BenchFile) -> list[list[Table]]:
@@ -48,10 +71,3 @@ def by_address(file: BenchFile) -> list[list[Table]]:
         if isinstance(table.settings, AddressSettings):
             groups.setdefault(table.link_name, []).append(table)
     return list(groups.values())
-
-
-def _counterpart(world: World, tables: list[Table]) -> Instrument:
-    instrument: Instrument = resolve_name(COUNTERPARTS[tables[0].rules.driver.lower()])(
-        world, tables
-    )
-    return instrument

@@ -13,7 +13,9 @@ from rig.bench.tables import Table
 from rig.sim.assembly import Simulation
 from rig.sim.gpio.gpiod import Gpiod
 from rig.sim.gpio.header import Header, RemoteHeader
+from rig.sim.gpio.hid import Hid
 from rig.sim.gpio.rpi_gpio import CallbackClock, RpiGpio
+from rig.sim.gpio.sigrok_cli import Subprocess
 from rig.sim.lockstep import LockstepPort
 
 
@@ -29,6 +31,8 @@ class SimulatedHost(Host):
         self._modules: dict[str, Any] = {
             "gpiod": Gpiod(header, clock, seed),
             "RPi.GPIO": RpiGpio(header, callback_clock, seed),
+            "hid": Hid(header),
+            "subprocess": Subprocess(header, clock),
         }
 
     def module(self, name: str) -> Any:

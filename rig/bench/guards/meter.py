@@ -14,6 +14,7 @@ FIRST_RANGE = {"A": 0.1, "V": 10.0}  # the current range among them has a burden
 class Meter:
     def __init__(self, name: str, driver: roles.Meter) -> None:
         self._name, self._driver = name, driver
+        self.ranges = tuple(driver.ranges)
         self._ohms = 0.0
 
     @property
@@ -21,24 +22,28 @@ class Meter:
         """What the last current reading put in series. Data sheets give only its upper bound."""
         return Reading(self._ohms / 2, rectangular(self._ohms / 2), "Ω")
 
-    def current(self, max_burden: float = 0.02) -> Reading:
+    def current(self, max_burden: float = 0.02, cycles: float = CAREFUL) -> Reading:
         """`max_burden` is the most volts that the meter should drop, if any range allows it."""
-        reading, range_ = self._measure("A", max_burden)
+        reading, range_ = self._measure("A", max_burden, cycles)
         self._ohms = range_.ohms
         # A fine range left in circuit would dim whatever is lit next.
         self._driver.select(self._first("A"), QUICK)
         return reading
 
     def voltage(self) -> Reading:
-        return self._measure("V", math.inf)[0]
+        return self._measure("V", math.inf, CAREFUL)[0]
 
-    def _measure(self, unit: str, max_burden: float) -> tuple[Reading, roles.Range]:
+    def read_on(self, range_: roles.Range) -> Reading:
+        """On one of `ranges`, or on the next wider if that one is overloaded."""
+        return self._read(range_, CAREFUL)[0]
+
+    def _measure(self, unit: str, max_burden: float, cycles: float) -> tuple[Reading, roles.Range]:
         rough, used = self._read(self._first(unit), QUICK)
         peak = abs(rough.value) + rough.uncertainty
         wide_enough = [r for r in self._ranges(unit) if r.full_scale >= peak * HEADROOM] or [used]
         gentlest = min(wide_enough, key=lambda r: r.ohms)
         best = next((r for r in wide_enough if r.ohms * peak <= max_burden), gentlest)
-        return self._read(best, CAREFUL)
+        return self._read(best, cycles)
 
     def _read(self, first: roles.Range, cycles: float) -> tuple[Reading, roles.Range]:
         for range_ in self._ranges(first.unit, at_least=first.full_scale):
@@ -52,4 +57,4 @@ class Meter:
         return self._ranges(unit, at_least=FIRST_RANGE[unit])[0]
 
     def _ranges(self, unit: str, at_least: float = 0.0) -> list[roles.Range]:
-        return [r for r in self._driver.ranges if r.unit == unit and r.full_scale >= at_least]
+        return [r for r in self.ranges if r.unit == unit and r.full_scale >= at_least]

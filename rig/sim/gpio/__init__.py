@@ -1,1 +1,1 @@
-"""Stand-ins for the GPIO libraries, over one simulated header."""
+"""Stand-ins for the libraries that reach GPIO lines and USB devices, over one simulated host."""

@@ -1,25 +1,25 @@
-"""The world's nets as GPIO lines see them, in this process or through `rig sim`."""
+"""The world's nets as the host's lines and ports see them, in this process or through `rig sim`."""
 
 import itertools
 import json
 import socket
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from drivers.links.port import send_at_once
-from rig.sim.gpio.loads import Load
+from rig.sim.gpio.wiring import Line, Wiring
 from rig.sim.world import Net, World
 
-Change = tuple[int, int, int]
+Change = tuple[int, Any, int]
 """The time in nanoseconds, the line, and its new level."""
 
 
 class Header:
     """Its public methods take and give plain JSON, so that they can be called from afar."""
 
-    def __init__(self, world: World, pins: Mapping[int, str], loads: Mapping[int, Load]) -> None:
-        self._world, self._pins, self._loads = world, pins, loads
+    def __init__(self, world: World, wiring: Wiring) -> None:
+        self._world, self._wiring = world, wiring
         self._numbers = itertools.count(1)
         self._changes: dict[int, list[Change]] = {}
         self._watchers: dict[int, list[tuple[Net, Callable[[int, int], None]]]] = {}
@@ -43,17 +43,17 @@ class Header:
         answers = (p.answer(name, about) for p in self._world.parts if hasattr(p, "answer"))
         return next((answer for answer in answers if answer is not None), None)
 
-    def level(self, line: int) -> int:
+    def level(self, line: Line) -> int:
         self._world.catch_up()
         return int(self._net(line).level)
 
     def drive(self, line: int, level: int | None) -> None:
         """None lets the line float."""
         self._world.catch_up()
-        if line in self._loads:
-            self._loads[line](level)
+        if line in self._wiring.loads:
+            self._wiring.loads[line](level)
 
-    def watch(self, lines: list[int]) -> int:
+    def watch(self, lines: Sequence[Line]) -> int:
         self._world.catch_up()
         number = next(self._numbers)
         self._changes[number] = []
@@ -72,14 +72,30 @@ class Header:
         for net, watcher in self._watchers.pop(watch):
             net.watchers.remove(watcher)
 
+    def usb_devices(self) -> dict[str, tuple[tuple[int, int], str]]:
+        boards = self._wiring.usb.items()
+        return {path: (each.usb_id, each.product) for path, each in boards if not each.unplugged}
+
+    def usb_transfer(self, path: str, kind: str, *report: list[int]) -> list[int] | None:
+        """None if it fails."""
+        self._world.catch_up()
+        board = self._wiring.usb[path]
+        board.unplugged |= self._world.strikes_once("port_unplugged")
+        if board.unplugged or self.strikes("connection_dropped") or self.strikes("reply_missing"):
+            return None
+        if kind == "feature":
+            return board.feature()
+        (board.write if kind == "write" else board.set_feature)(*report)
+        return []
+
     def close(self) -> None:
         for watch in list(self._watchers):
             self.forget(watch)
 
-    def _net(self, line: int) -> Net:
-        return self._world.nets[self._pins.get(line, f"gpio {line}")]
+    def _net(self, line: Line) -> Net:
+        return self._world.nets[self._wiring.nets.get(line, f"gpio {line}")]
 
-    def _note(self, watch: int, line: int, at_ns: int, level: int) -> None:
+    def _note(self, watch: int, line: Line, at_ns: int, level: int) -> None:
         self._changes[watch].append((at_ns, line, int(level)))
 
 

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 from rig.bench.tables import Table
+from rig.sim.instruments.coils import Coils
 from rig.sim.wire import Hear, Send
 from rig.sim.world import World
+
+DEAF_NS, STATE_LAG_NS = 10_000_000, 60_000_000
 
 
 class Lcus:
     def __init__(self, world: World, tables: Sequence[Table]) -> None:
         self._world, self._variant = world, tables[0].settings.variant
-        self._wired = {n: name for table in tables for name, n in table.channels.items()}
-        self._coils = dict.fromkeys(range(1, max(4, *self._wired) + 1), False)
-        self._busy_until_ns = 0
+        self._coils = Coils(world, tables)
+        self._before, self._switched_ns = dict(self._coils.states), -STATE_LAG_NS
 
     def connect(self, send: Send) -> Hear:
         frame = bytearray()
@@ -21,22 +23,29 @@ class Lcus:
             for byte in data:
                 if frame or byte == 0xA0:
                     frame.append(byte)
-                elif byte == 0xFF and self._variant == "text":
-                    send(self._states(), 0.01)
+                elif byte == 0xFF and self._variant in ("text", "binary"):
+                    send(self._report(), 0.01)
                 if len(frame) == 4:
-                    self._obey(*frame)
+                    if sum(frame[:3]) % 256 == frame[3] and frame[1] in self._coils.states:
+                        self._obey(frame[1], frame[2], send)
                     frame.clear()
 
         return hear
 
-    def _obey(self, start: int, channel: int, operation: int, checksum: int) -> None:
-        sound = (start + channel + operation) % 256 == checksum and operation in (0, 1)
-        if sound and channel in self._coils and self._world.now_ns >= self._busy_until_ns:
-            self._busy_until_ns = self._world.now_ns + 10_000_000
-            self._coils[channel] = bool(operation)
-            if channel in self._wired:
-                self._world.move_contact(self._wired[channel], bool(operation))
+    def _obey(self, channel: int, operation: int, send: Send) -> None:
+        if operation in (0, 1) and self._world.now_ns >= self._switched_ns + DEAF_NS:
+            self._before, self._switched_ns = dict(self._coils.states), self._world.now_ns
+            self._coils.switch(channel, bool(operation))
+        elif operation == 5 and self._variant == "feedback":
+            state = self._believed()[channel]
+            send(bytes([0xA0, channel, state, 0xA0 + channel + state]), 0.01)
 
-    def _states(self) -> bytes:
-        lines = (f"CH{n}:{' ON' if on else 'OFF'} \r\n" for n, on in self._coils.items())
+    def _believed(self) -> dict[int, bool]:
+        lagging = self._world.now_ns < self._switched_ns + STATE_LAG_NS
+        return self._before if lagging else self._coils.states
+
+    def _report(self) -> bytes:
+        if self._variant == "binary":
+            return bytes(self._believed().values())
+        lines = (f"CH{n}:{' ON' if on else 'OFF'} \r\n" for n, on in self._believed().items())
         return "".join(lines).encode()

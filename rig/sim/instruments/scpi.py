@@ -3,11 +3,12 @@
 import inspect
 import re
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from rig.sim.wire import Hear, Send
+from rig.sim.world import World
 
 QUEUE_LENGTH = 20
 MOST_BYTES = 65536
@@ -31,15 +32,19 @@ class ScpiError(Exception):
 class ScpiInstrument:
     no_error = '0,"No error"'
     undefined_header = "Undefined header"
+    has_error_queue = True
     reply_seconds = 0.002
+    deaf_seconds = 0.0
+    """After a setting, a line that comes within this time is lost."""
 
-    def __init__(self, identity: str, commands: Mapping[str, Handler]) -> None:
+    def __init__(self, world: World, identity: str, commands: Mapping[str, Handler]) -> None:
         """Headers are spelt as in a guide. A handler gets each `<n>`, and then the arguments."""
+        self.world = world
         self.errors: deque[str] = deque()
-        common: dict[str, Handler] = {
-            "*IDN?": lambda: identity,
-            "SYSTem:ERRor[:NEXT]?": lambda: self.errors.popleft() if self.errors else self.no_error,
-        }
+        self._deaf_until_ns = world.now_ns
+        common: dict[str, Handler] = {"*IDN?": lambda: identity}
+        if self.has_error_queue:
+            common["SYSTem:ERRor[:NEXT]?"] = self._next_error
         self._commands = [(_pattern(h), handler) for h, handler in {**common, **commands}.items()]
 
     def connect(self, send: Send) -> Hear:
@@ -55,10 +60,23 @@ class ScpiInstrument:
 
         return hear
 
+    def commands_in(self, line: str) -> list[str]:
+        return line.split(";")
+
+    def _next_error(self) -> str:
+        return self.errors.popleft() if self.errors else self.no_error
+
+    def _is_deaf_to(self, line: str) -> bool:
+        deaf = self.world.now_ns < self._deaf_until_ns
+        if not deaf and "?" not in line:
+            self._deaf_until_ns = self.world.now_ns + round(self.deaf_seconds * 1e9)
+        return deaf
+
     def _obey_line(self, line: str) -> list[Slow]:
         replies = []
+        commands = [] if self._is_deaf_to(line) else self.commands_in(line)
         try:
-            for command in filter(None, map(str.strip, line.split(";"))):
+            for command in filter(None, map(str.strip, commands)):
                 if (reply := self._obey(command)) is not None:
                     replies.append(
                         Slow(reply, self.reply_seconds) if isinstance(reply, str) else reply
@@ -102,7 +120,11 @@ def number(word: str, low: float, high: float) -> float:
     return value
 
 
-def boolean(word: str) -> bool:
-    if word.upper() not in ("ON", "OFF", "1", "0"):
+def one_of(word: str, choices: Collection[str]) -> str:
+    if word.upper() not in choices:
         raise ScpiError(-224, "Illegal parameter value")
-    return word.upper() in ("ON", "1")
+    return word.upper()
+
+
+def boolean(word: str) -> bool:
+    return one_of(word, ("ON", "OFF", "1", "0")) in ("ON", "1")

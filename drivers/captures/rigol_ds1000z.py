@@ -1,0 +1,102 @@
+"""Rigol DS1054Z and its four-channel kin: one single shot, read from deep memory in chunks.
+
+Commands: MSO1000Z/DS1000Z Programming Guide. The probes' attenuation is left as the user set it.
+"""
+
+import math
+from fractions import Fraction
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from drivers.clock import Deadline
+from drivers.connections import Connections
+from drivers.edges import Traces
+from drivers.errors import BenchError
+from drivers.links.scpi import Dialect, Scpi, parse_number
+from drivers.recordings.analog import Volts, Waveform, digitise
+from drivers.recordings.recording import Options, Timeline
+from drivers.settings import VisaSettings
+
+DIVISIONS = 12
+SCALES = [digit * 10.0**power for power in range(-3, 2) for digit in (1, 2, 5)]
+CHUNK_POINTS, CHUNK_SECONDS = 250_000, 10.0
+POLL_SECONDS = 0.1
+PINS = {"p0", "p1", "p2"}
+STATES = {state: state for state in ("TD", "WAIT", "RUN", "AUTO", "STOP")}
+
+
+class RigolDs1000z:
+    class Settings(VisaSettings):
+        channels: Annotated[dict[str, Literal[1, 2, 3, 4]], Field(min_length=1)]
+        depth: Literal[30_000, 300_000, 3_000_000] = 300_000
+        """Points to a channel. More resolve finer, and take longer to fetch."""
+
+    def __init__(self, settings: Settings, connections: Connections) -> None:
+        self._scpi = Scpi(
+            connections.link(settings),
+            identity=r"RIGOL[^,]*, *(DS|MSO)1\d\d4Z",
+            kind="a Rigol DS1000Z with four channels",
+            dialect=Dialect(error_queue="none"),
+        )
+        self._name, self._clock = connections.name, connections.clock
+        self._channels, self._depth = settings.channels, settings.depth
+        self.identity = self._scpi.identity
+
+    def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+        scale = self._scale_for(seconds)
+        self._set_up(scale)
+        self._shoot(DIVISIONS * scale)
+        rate = round(self._scpi.number(":ACQ:SRAT?"))
+        # A multiple of 16 makes no reply fill its last USB packet, after which a read would hang.
+        points = 16 * math.ceil(seconds * rate / 16)
+        waves = {name: Waveform(self._volts(n, points)) for name, n in self._channels.items()}
+        timeline = Timeline(start=0, stop=points, tick=Fraction(1, rate), stamp_error=0.5 / rate)
+        return digitise(waves, timeline, Options(three_level=waves.keys() == PINS))
+
+    def _scale_for(self, seconds: float) -> float:
+        if seconds > DIVISIONS * SCALES[-1]:
+            raise BenchError(f"{self._name} holds {DIVISIONS * SCALES[-1]:g} s; capture for less")
+        return next(scale for scale in SCALES if DIVISIONS * scale >= seconds)
+
+    def _set_up(self, scale: float) -> None:
+        commands = [":RUN", ":TIM:MODE MAIN", ":ACQ:TYPE NORM", f":TIM:MAIN:SCAL {scale:g}"]
+        commands += [f":CHAN{n}:DISP ON" for n in (1, 2, 3, 4)]  # the depths on offer go by these
+        for n in self._channels.values():  # from -2 V to 6 V
+            commands += [f":CHAN{n}:{each}" for each in ("COUP DC", "INV OFF", "SCAL 1", "OFFS -2")]
+        for command in [*commands, f":ACQ:MDEP {self._depth}"]:
+            self._scpi.write(command)
+
+    def _shoot(self, window: float) -> None:
+        self._scpi.write(":SING")
+        filled, too_late = Deadline(self._clock, window), Deadline(self._clock, 2 * window + 5)
+        while too_late.remaining():
+            self._clock.sleep(max(POLL_SECONDS, window / 50))
+            state = self._scpi.choice(":TRIG:STAT?", STATES)
+            if state == "WAIT":
+                self._scpi.write(":TFOR")
+            elif state == "STOP" and not filled.remaining():  # an earlier STOP is the last shot's
+                return
+        raise BenchError(f"{self._name} does not finish its shot; press Default on it, and retry")
+
+    def _volts(self, channel: int, points: int) -> Volts:
+        for command in (f":WAV:SOUR CHAN{channel}", ":WAV:MODE RAW", ":WAV:FORM BYTE"):
+            self._scpi.write(command)
+        step, origin, reference = self._scpi.query(":WAV:PRE?", _vertical)
+        starts = range(0, points, CHUNK_POINTS)
+        data = b"".join(self._chunk(start, min(start + CHUNK_POINTS, points)) for start in starts)
+        return (np.frombuffer(data, np.uint8).astype(np.float32) - origin - reference) * step
+
+    def _chunk(self, start: int, stop: int) -> bytes:
+        self._scpi.write(f":WAV:STAR {start + 1}")
+        self._scpi.write(f":WAV:STOP {stop}")
+        return self._scpi.block(":WAV:DATA?", stop - start, CHUNK_SECONDS)
+
+
+def _vertical(preamble: str) -> tuple[float, float, float]:
+    """Its count of points is passed over: some firmware gives the screen's 1200."""
+    form, mode, _, _, _, _, _, step, origin, reference = map(parse_number, preamble.split(","))
+    if (form, mode) != (0, 2):  # BYTE and RAW
+        raise ValueError(preamble)
+    return step, origin, reference

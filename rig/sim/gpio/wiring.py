@@ -1,0 +1,55 @@
+"""What hangs on the simulated host itself: on its GPIO lines, its analysers and its USB ports."""
+
+from collections.abc import Callable
+from functools import partial
+
+from drivers.settings import GpioLines, HidSettings, PinSettings
+from rig.bench.file import BenchFile
+from rig.bench.tables import Table
+from rig.sim.gpio.bare_card import BareCard
+from rig.sim.instruments.hid_boards import BOARDS, HidBoard
+from rig.sim.world import World
+
+Line = int | str
+"""A GPIO line's number, or an analyser and its probe, as `fx2lafw D0`."""
+
+
+class Wiring:
+    def __init__(self, world: World, file: BenchFile) -> None:
+        self.nets: dict[Line, str] = {}
+        self.loads: dict[int, Callable[[int | None], None]] = {}
+        """Each is told its line's new level, and None when the line floats."""
+        self.usb: dict[str, HidBoard] = {}
+        """By hidapi's path."""
+        self._world = world
+        for table in file.tables.values():
+            if isinstance(table.settings, PinSettings):
+                self._wire_outputs(table)
+            elif isinstance(table.settings, HidSettings):
+                self._plug_in(table, file)
+            elif isinstance(table.settings, GpioLines):
+                self.nets |= {line: f"{table.name}.{n}" for n, line in table.channels.items()}
+            elif table.rules.driver.lower() == "sigrok":
+                for name, probe in table.channels.items():
+                    self.nets[f"{table.settings.device} {probe}"] = f"{table.name}.{name}"
+
+    def _wire_outputs(self, table: Table) -> None:
+        card = BareCard(self._world) if table.role == "die" else None
+        for name, line in table.channels.items():
+            self.loads[line] = (
+                partial(card.drive, int(name[1])) if card else partial(self._relay, table, name)
+            )
+
+    def _relay(self, table: Table, name: str, level: int | None) -> None:
+        """A floating input drifts low, which closes an active-low relay."""
+        closed = bool(level) == (table.settings.active == "high")
+        if table.name == "pulse_out":  # a bare line, with no relay to wait for
+            self._world.nets[name].set(self._world.now_ns, closed)
+        else:
+            self._world.move_contact(name, closed)
+
+    def _plug_in(self, table: Table, file: BenchFile) -> None:
+        sharing = [each for each in file.tables.values() if each.link_name == table.link_name]
+        if table is sharing[0]:
+            path = table.settings.path or f"1-{len(self.usb) + 1}:1.0"
+            self.usb[path] = BOARDS[table.rules.driver.lower()](self._world, sharing)

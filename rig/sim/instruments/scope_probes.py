@@ -1,0 +1,62 @@
+"""What a simulated scope's probes touch: logic signals, or the die's three pins."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.bench.tables import Table
+from rig.sim.world import Net, World
+
+LOGIC_VOLTS = 3.3
+DRIVEN_SHARE = 0.25  # of Vcc, to either side of the middle: a loaded pin stops short of the rails
+NOISE_VOLTS = 0.03
+
+Floats = NDArray[np.float64]
+
+
+class Probe:
+    def __init__(
+        self, world: World, name: str, nets: list[Net], volts: Callable[[], float]
+    ) -> None:
+        self._world, self._nets, self._volts = world, nets, volts
+        self._noise = np.random.default_rng(world.noise(name).getrandbits(64))
+        self._history = [(world.now_ns, 0.0)]
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        self._history = [(self._world.now_ns, self._volts())]
+        for net in self._nets:
+            net.watchers.append(self._note)
+        try:
+            yield
+        finally:
+            for net in self._nets:
+                net.watchers.remove(self._note)
+
+    def volts_at(self, times_ns: Floats) -> Floats:
+        changes, volts = np.array(self._history).T
+        held: Floats = volts[np.maximum(0, np.searchsorted(changes, times_ns, side="right") - 1)]
+        return held + self._noise.normal(0, NOISE_VOLTS, len(held))
+
+    def _note(self, at_ns: int, level: int) -> None:
+        self._history.append((at_ns, self._volts()))
+
+
+def probes_of(world: World, table: Table) -> dict[str, Probe]:
+    """By the number of the scope's channel."""
+    return {str(n): _probe(world, table.name, name) for name, n in table.channels.items()}
+
+
+def _probe(world: World, table: str, name: str) -> Probe:
+    if table == "die_probe" and name.startswith("p"):
+        value, driven = (world.nets[f"{table}.{bit}{name[1]}"] for bit in "vd")
+
+        def pin_volts() -> float:
+            vcc = world.outputs["supply"].unloaded_volts(world.now_ns)
+            return vcc * (0.5 + driven.level * DRIVEN_SHARE * (1 if value.level else -1))
+
+        return Probe(world, name, [value, driven], pin_volts)
+    net = world.nets[f"{table}.{name}"]
+    return Probe(world, name, [net], lambda: LOGIC_VOLTS * net.level)
