@@ -45,7 +45,8 @@ class Bench(Protocol):
 class Run:
     """Judges values against their limits and stores them. `bench` is None for values by hand.
 
-    A script's values are held to the limits of `plan`.
+    A script's values are held to the limits of `plan`. `station` numbers one of several benches,
+    and keeps the folder's name apart from those that other hosts make in the same second.
     """
 
     def __init__(
@@ -59,11 +60,12 @@ class Run:
         operator: str = "",
         notes: Mapping[str, str] | None = None,
         html: bool = True,
+        station: int | None = None,
     ) -> None:
         self._bench, self._html = bench, html
         self._limits = _as_limits(limits)
         started = datetime.now(UTC)
-        self.folder = _new_folder(Path(report_dir or DEFAULT_FOLDER).absolute(), started)
+        self.folder = _new_folder(Path(report_dir or DEFAULT_FOLDER).absolute(), started, station)
         self._record = RunRecord.model_validate(
             {
                 "run_id": self.folder.name,
@@ -263,12 +265,13 @@ def _as_limits(limits: Limits | str | Path | None) -> Limits:
     return Limits() if limits is None else Limits.load(Path(limits))
 
 
-def _new_folder(parent: Path, started: datetime) -> Path:
+def _new_folder(parent: Path, started: datetime, station: int | None) -> Path:
     """Named by the time alone, so that no text of the user's steers a path."""
+    name = f"{started:%Y%m%dT%H%M%SZ}" + (f"-bench{station}" if station else "")
     with writing(parent):
         parent.mkdir(parents=True, exist_ok=True)
         for number in count(1):
-            folder = parent / f"{started:%Y%m%dT%H%M%SZ}{f'-{number}' if number > 1 else ''}"
+            folder = parent / (f"{name}-{number}" if number > 1 else name)
             with suppress(FileExistsError):
                 folder.mkdir()
                 break

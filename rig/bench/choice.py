@@ -24,7 +24,7 @@ def choose_file(named: str | Path | None) -> BenchFile:
 
 
 def choose_bench(
-    named: str | None,
+    named: str | BenchFile | None,
     recordings: Sequence[str],
     replay: Path | None,
     scenario: Scenario,
@@ -37,5 +37,5 @@ def choose_bench(
         scenario.refuse_for("a recording or a replay; use --bench sim")
         host = ReplayHost(replay) if replay else RecordedHost(recordings, reading)
         return host.bench_file(), host
-    file = choose_file(named)
+    file = named if isinstance(named, BenchFile) else choose_file(named)
     return file, host_for(file, scenario)

@@ -17,17 +17,21 @@ PROTOCOLS = {
 }
 
 
-def load_driver(name: str, role: str, folder: Path) -> Any:
+def import_own(key: str, name: str, folder: Path) -> Any:
     """The module is installed, or lies in `folder`, where the guardian finds it too."""
     if str(folder.absolute()) not in sys.path:
         sys.path.append(str(folder.absolute()))  # last, so that it hides no installed package
     try:
-        driver = resolve_name(name)
+        return resolve_name(name)
     except Exception as error:  # importing runs the user's code, which may raise anything
         raise InputError(
-            f"driver: cannot load {name} ({type(error).__name__}: {error}); "
+            f"{key}: cannot load {name} ({type(error).__name__}: {error}); "
             "write module:Class, with the module installed or beside the bench file"
         ) from None
+
+
+def load_driver(name: str, role: str, folder: Path) -> Any:
+    driver = import_own("driver", name, folder)
     settings = getattr(driver, "Settings", None)
     if not (isinstance(settings, type) and issubclass(settings, Settings)):
         raise InputError(f"driver: {name} needs a `Settings` class, derived from rig.driver_kit's")

@@ -13,6 +13,7 @@ from rig.sim.faults import find_fault
 from rig.sim.gpio.header import Header
 from rig.sim.gpio.wiring import Wiring
 from rig.sim.instruments import COUNTERPARTS
+from rig.sim.own_model import OwnModel
 from rig.sim.parts import PARTS
 from rig.sim.wire import Instrument, Jack
 from rig.sim.world import World
@@ -37,6 +38,8 @@ class Simulation:
         return Header(self.world, self._wiring)
 
     def _counterpart(self, tables: list[Table]) -> Instrument:
+        if ":" in (own := self.file.heading.simulator.models.get(tables[0].name, "")):
+            return OwnModel(own, tables[0].name, self.file.origin)
         family, model = self._family_and_model(tables)
         instrument: Instrument = family(self.world, tables, *([model] if model else []))
         return instrument
@@ -49,7 +52,8 @@ class Simulation:
         if first.rules.driver.lower() not in COUNTERPARTS:
             raise InputError(
                 f"{self.file.origin}: the simulator has no instrument for {first.rules.driver}; "
-                f'name one that speaks alike, as in [simulator] models.{first.name} = "DP832"'
+                f'name one that speaks alike, as in [simulator] models.{first.name} = "DP832", '
+                'or your own as "module:Class"'
             )
         family = resolve_name(COUNTERPARTS[first.rules.driver.lower()])
         return family, next(iter(getattr(family, "MODELS", ())), None)

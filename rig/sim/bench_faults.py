@@ -24,7 +24,7 @@ WIRE_FAULTS = [
     _mishap("meter_overload", 0.2, "Now and then the meter answers 9.9E37"),
     _mishap("supply_trips", 0.2, "Once, the supply's protection switches its output off"),
     _mishap("board_resets_once", 0.5, "Once, the die restarts while it shows a face"),
-    _mishap("gpio_events_lost", 0.02, "Now and then the kernel's buffer of edges overflows"),
+    _mishap("gpio_events_lost", 0.15, "Now and then the kernel's buffer of edges overflows"),
 ]
 
 FAULTS = [
