@@ -45,7 +45,9 @@ def read_picture(path: Path) -> Image:
         image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except cv2.error:
+    except cv2.error as error:
+        if "CV_IO_MAX_IMAGE" in str(error):
+            raise InputError(f"{path} has too many pixels; save a smaller copy") from None
         image = None
     if image is None:
         raise InputError(f"{path} is damaged or is no picture; save it as JPEG or PNG")

@@ -41,6 +41,8 @@ class OpenCvCamera:
         self.identity = f"OpenCV {cv2.__version__} on {settings.device}, {size}"
 
     def read(self, seconds: float) -> Frame | None:
+        if not self._device.isOpened():  # waitAny would crash the whole process
+            raise BenchError(f"{self._name} is closed; open the bench again")
         timeout_ns = max(1, round(seconds * 1e9))  # to OpenCV, 0 means for ever
         try:
             _, ready = self._cv2.VideoCapture.waitAny([self._device], timeout_ns)

@@ -1,6 +1,7 @@
 """`rig dice read`."""
 
 import json
+import os
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import chain
@@ -16,6 +17,8 @@ from rig.cli.options import JsonOption
 from rig.devices.dice_o_matic.vision.palette import Palette
 from rig.devices.dice_o_matic.vision.sighting import Reader, Sighting
 from rig.devices.dice_o_matic.vision.tally import Tally
+
+MOST_PIXELS = 250_000_000
 
 Pictures = Iterator[tuple[str, Image]]
 
@@ -49,6 +52,7 @@ def dice_read(
     as_json: JsonOption = False,
 ) -> None:
     """Read the dice in pictures, from left to right. The status is 1 if any is unreadable."""
+    os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(MOST_PIXELS))  # read as it loads
     Host().module("cv2")  # if it is missing, this says how to install it
     if (palette or calibrate) and mode is Mode.PIPS:
         raise InputError("a palette is for reading by colour; leave out --mode pips")
@@ -124,7 +128,9 @@ def _in_words(sighting: Sighting) -> str:
         return f"unreadable ({reasons})"
     faces = " ".join("?" if die.doubt else str(die.value) for die in sighting.dice)
     return (
-        f"{faces} ({sighting.unreadable} unreadable: {reasons})" if reasons else faces or "no dice"
+        f"{faces} ({sighting.unreadable} unreadable: {reasons})"
+        if reasons
+        else faces or "no dice found"
     )
 
 

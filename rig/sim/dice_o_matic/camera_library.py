@@ -49,7 +49,9 @@ class Device:
         return self._take(patience)
 
     def wait(self, timeout_ns: int) -> bool:
-        if not self._open or not (self._streaming or self.grab()):
+        if not self._open:
+            raise AssertionError("OpenCV would crash")
+        if not (self._streaming or self.grab()):
             raise VideoError("Assertion failed in VideoCapture_V4L_waitAny")
         if timeout_ns <= 0:
             raise AssertionError("OpenCV would wait for ever")

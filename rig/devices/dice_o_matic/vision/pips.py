@@ -11,7 +11,6 @@ from rig.devices.dice_o_matic.vision.surface import Surface
 from rig.devices.dice_o_matic.vision.white_faces import whiteness
 
 LONGEST_SIDE = 1600
-MOST_SPOTS = 1500
 LONE_RAGGED = 0.05  # no layout vouches for a single pip, so its own shape must
 DUST = 0.3  # of the largest pip that was read
 RIVAL_SIZE = 0.7
@@ -23,7 +22,7 @@ def read_pips(image: Image) -> Sighting:
     size = [max(1, round(side / scale)) for side in image.shape[1::-1]]
     smooth = cv2.GaussianBlur(cv2.resize(image, size, interpolation=cv2.INTER_AREA), (0, 0), 0.8)
     spots = find_spots([cv2.cvtColor(smooth, cv2.COLOR_BGR2GRAY), whiteness(smooth)])
-    if len(spots) > MOST_SPOTS:
+    if spots is None:
         return Sighting(refusal=Doubt.CLUTTER)
     dice = [_die(group, doubt, scale) for group, doubt in _judge(spots, Surface(smooth)).items()]
     return Sighting(tuple(sorted(dice, key=lambda die: die.x)))
@@ -46,10 +45,14 @@ def _judge(spots: list[Spot], surface: Surface) -> dict[Group, Doubt | None]:
 def _doubt(group: Group, surface: Surface) -> Doubt | None:
     if not surface.shows(group.centre, group.reach + group.radius):
         return Doubt.CUT_OFF
-    points = [(pip.x, pip.y) for pip in group.pips]
-    fits = is_a_face(points, group.radius) if points[1:] else group.pips[0].ragged < LONE_RAGGED
-    clean = fits and not surface.has_other_marks(group.pips, group.centre, group.reach)
-    return None if clean else Doubt.LAYOUT
+    marked = surface.has_other_marks(group.pips, group.centre, group.reach)
+    return Doubt.LAYOUT if marked or not _is_laid_out(group, surface) else None
+
+
+def _is_laid_out(group: Group, surface: Surface) -> bool:
+    if len(group.pips) == 1:
+        return group.pips[0].ragged < LONE_RAGGED and not surface.is_flanked(group.pips[0])
+    return is_a_face([(pip.x, pip.y) for pip in group.pips], group.radius)
 
 
 def _rivals(group: Group, marks: list[Spot]) -> list[Spot]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import cv2
@@ -10,7 +11,8 @@ import numpy as np
 from cv2.typing import MatLike
 
 LEVELS = range(16, 250, 10)
-FEWEST_LEVELS = 2
+FEWEST_OUTLINES = 3
+MOST_SPOTS, MOST_OUTLINES = 1500, 60_000
 SMALLEST = 2.5  # pixels of radius
 RAGGED = 0.1
 ROUND = 1.35
@@ -43,9 +45,13 @@ class Spot:
         return other.radius < self.radius and self.distance(other) < self.radius
 
 
-def find_spots(channels: list[MatLike]) -> list[Spot]:
-    sightings = [s for channel in channels for level in LEVELS for s in _spots_at(channel, level)]
-    return [_typical(same) for same in _alike(sightings) if len(same) > FEWEST_LEVELS]
+def find_spots(channels: list[MatLike]) -> list[Spot] | None:
+    """None if there are far more than a table of dice would have."""
+    seen = (s for channel in channels for level in LEVELS for s in _spots_at(channel, level))
+    if len(sightings := list(islice(seen, MOST_OUTLINES))) == MOST_OUTLINES:
+        return None
+    spots = [_typical(same) for same in _alike(sightings) if len(same) >= FEWEST_OUTLINES]
+    return spots if len(spots) <= MOST_SPOTS else None
 
 
 def _spots_at(channel: MatLike, level: int) -> Iterator[Spot]:
@@ -72,17 +78,20 @@ def _spot(outline: MatLike) -> Spot | None:
 
 def _alike(sightings: list[Spot]) -> Iterator[list[Spot]]:
     """Groups the outlines of each one spot, around the truest of them."""
-    ranked = sorted(sightings, key=lambda spot: spot.ragged)
-    x, y, radius, dark = np.reshape([(s.x, s.y, s.radius, s.dark) for s in ranked], (-1, 4)).T
-    free = np.ones(len(ranked), bool)
-    for index, spot in enumerate(ranked):
+    ordered = sorted(sightings, key=lambda spot: spot.x)
+    x, y, radius, dark = np.reshape([(s.x, s.y, s.radius, s.dark) for s in ordered], (-1, 4)).T
+    free = np.ones(len(ordered), bool)
+    for index in np.argsort([spot.ragged for spot in ordered]).tolist():
         if free[index]:
-            near = np.hypot(x - spot.x, y - spot.y) < 0.7 * spot.radius
-            same = free & near & (dark == spot.dark) & (radius < 1.8 * spot.radius)
-            free &= ~same
-            yield [ranked[each] for each in np.flatnonzero(same)]
+            spot = ordered[index]
+            strip = np.arange(*np.searchsorted(x, [spot.x - spot.radius, spot.x + spot.radius]))
+            near = np.hypot(x[strip] - spot.x, y[strip] - spot.y) < 0.7 * spot.radius
+            like = (dark[strip] == spot.dark) & (radius[strip] < 1.8 * spot.radius)
+            same = strip[free[strip] & near & like]
+            free[same] = False
+            yield [ordered[each] for each in same]
 
 
 def _typical(same: list[Spot]) -> Spot:
-    truest = same[: len(same) // 2 + 1]
+    truest = sorted(same, key=lambda spot: spot.ragged)[: len(same) // 2 + 1]
     return sorted(truest, key=lambda spot: spot.radius)[len(truest) // 2]

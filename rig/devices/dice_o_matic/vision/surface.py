@@ -16,6 +16,7 @@ Places = NDArray[np.complex128]
 
 RAYS = np.exp(1j * np.linspace(0, math.tau, 32, endpoint=False))
 MARGIN = 1.35  # radii from a pip's centre, beyond which its blur has faded
+CORNER = 4.3  # radii from the middle of a face to its corner pips, at most
 SHADES = 0.8
 SEAM, MARK, EDGE = 0.25, 0.45, 0.1
 """Departures from the plastic's colour, as shares of a pip's."""
@@ -55,15 +56,26 @@ class Surface:
         marked = np.count_nonzero(self._departure(plastic, pips[0]) > MARK) * step**2
         return bool(marked > 0.4 * math.pi * pips[0].radius ** 2)
 
+    def is_flanked(self, spot: Spot) -> bool:
+        """Whether marks lie in two opposite corners of its face, as a three's or a five's do."""
+        radii = np.arange(2.5, 6.5, 0.2)
+        departures = self._along_rays(spot, radii)
+        marked = np.logical_or.accumulate((departures > MARK) & (radii < CORNER), axis=1)
+        islands = (marked & (departures < SEAM)).any(axis=1)
+        return bool(np.any(islands & np.roll(islands, len(RAYS) // 2)))
+
     def has_an_outline(self, spot: Spot) -> bool:
         """Whether a face ends around this spot, as it does not around a dot on the table."""
-        rays = spot.place + np.outer(RAYS, np.linspace(3.5, 9, 20) * spot.radius)
-        departures = self._departure(rays.ravel(), spot).reshape(rays.shape)
+        departures = self._along_rays(spot, np.linspace(3.5, 9, 20))
         return bool(np.mean(departures.max(axis=1) > EDGE) > 0.7)
 
     def shows(self, centre: complex, reach: float) -> bool:
         rows, columns = self._image.shape[:2]
         return bool(reach < centre.real < columns - reach and reach < centre.imag < rows - reach)
+
+    def _along_rays(self, spot: Spot, radii: Floats) -> Floats:
+        rays = spot.place + np.outer(RAYS, radii * spot.radius)
+        return self._departure(rays.ravel(), spot).reshape(rays.shape)
 
     def _departure(self, places: Places, pip: Spot) -> Floats:
         distances: Floats = np.linalg.norm(self._colours(places) - self._plastic(pip), axis=1)

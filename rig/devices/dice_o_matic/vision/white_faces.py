@@ -14,7 +14,7 @@ from rig.devices.dice_o_matic.vision.sighting import Doubt
 SAMPLED_WIDTH = 427  # every third pixel of 1280, as the machine's builder took
 SMALLEST = 14  # sampled pixels across; anything less is a glint
 NOTCH = 3  # sampled pixels
-SQUARENESS = 0.07  # a die that is cocked by 30° is foreshortened by twice this
+NARROWEST, WIDEST = 0.92, 1.07  # width over height; cocked by 30°, a face has 0.87 or 1.15
 FULLNESS = 0.88
 MOST_DEGREES = 10
 CROP = 48
@@ -93,7 +93,7 @@ class Sample:
         rows, columns = self._white.shape
         if not left or not top or left + across == columns or top + down == rows:
             return Doubt.CUT_OFF
-        square = abs(width / count / height - 1) <= SQUARENESS
+        square = NARROWEST <= width / count / height <= WIDEST
         full = cv2.contourArea(outline) >= FULLNESS * width * height
         return None if square and full and abs(degrees) <= MOST_DEGREES else Doubt.COCKED
 
