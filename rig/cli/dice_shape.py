@@ -15,6 +15,8 @@ from rig.devices.fair_dice.symmetry import MOST_BUILT_SIDES, has_top_side, side_
 if TYPE_CHECKING:
     from rig.devices.fair_dice.inspection import Inspection
 
+MOST_HULL_CORNERS = 1000
+
 Shown = tuple[object, list[str]]
 """A result for a program, and the same for a person."""
 
@@ -73,7 +75,9 @@ def _described(die: Die, stl: Path | None, size: float) -> Shown:
     facts = _facts(die)
     if die.symmetry and die.sides <= MOST_BUILT_SIDES:
         corners = die.symmetry.corners()
-        facts |= {"corners": len(corners), "sides_of_hull": len(side_planes(corners))}
+        facts["corners"] = len(corners)
+        if len(corners) <= MOST_HULL_CORNERS:
+            facts["sides_of_hull"] = len(side_planes(corners))
         facts["side_on_top"] = has_top_side(die.symmetry.normals())
     if stl:
         from rig.devices.fair_dice.export import export

@@ -28,7 +28,7 @@ class Family:
         return Die(
             *(f"{self.name} {label}", self.dimension, self.sides(*numbers), self.side, self.kind),
             symmetry=self.symmetry(*numbers),
-            also=self.also and f"{self.also} {label}",
+            also=self.also and f"{label}-{self.also}",
         )
 
 

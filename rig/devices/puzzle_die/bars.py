@@ -4,11 +4,13 @@ A bar lies along x, with its top towards +z and its front towards -y. The die ha
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from drivers.errors import InputError
+from reports.errors import read_typed_file
 
 Vector = tuple[int, int, int]
 
@@ -23,7 +25,6 @@ FACES: dict[str, Vector] = {
 OUR_TABLE = Path(__file__).with_name("bars.csv")
 """Maker_Me's "Dice Puzzle", after Hank Dietz and the "Spots" puzzle in Hoffmann (1893)."""
 BARS_IN_A_DIE = 9
-MOST_BYTES = 100_000
 
 _MASKS = re.compile(r"([0-7])/([0-7])")
 
@@ -44,7 +45,8 @@ class Bar:
 
 def read_bars(path: Path = OUR_TABLE) -> list[Bar]:
     """The rows below the heading that names the six faces, split at any usual separator."""
-    rows = [(number, _cells(line)) for number, line in enumerate(_text(path).splitlines(), 1)]
+    lines = unicodedata.normalize("NFKC", read_typed_file(path)).splitlines()
+    rows = [(number, _cells(line)) for number, line in enumerate(lines, 1)]
     start = next((n for n, cells in rows if set(FACES) <= set(map(str.lower, cells))), None)
     if start is None:
         raise InputError(f"{path} has no heading that names the faces: bar,{','.join(FACES)}")
@@ -57,17 +59,6 @@ def read_bars(path: Path = OUR_TABLE) -> list[Bar]:
     return bars
 
 
-def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path} is over 100 kB, so it is no table of nine bars")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it again as CSV in UTF-8") from None
-
-
 def _cells(line: str) -> list[str]:
     line = re.sub(r"\s*/\s*", "/", line)
     if line.lstrip('" ').startswith("#"):
@@ -77,7 +68,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_content(cell: str) -> bool:
-    return bool(cell.strip("-:"))  # not empty, and not the rule below a Markdown heading
+    return bool(cell.strip("-:`"))  # not empty, nor a rule or a fence of Markdown
 
 
 def _bar(where: str, heading: list[str], cells: list[str], place: int) -> Bar:

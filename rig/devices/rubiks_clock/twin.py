@@ -1,8 +1,8 @@
 """Tests a clock against its software copy, without opening the case."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Protocol
 
@@ -47,46 +47,63 @@ class Twin:
 
     def learn(self) -> list[Disagreement]:
         """Fills the copy's table by one step with each grip. Gives what no sound clock does."""
-        probes = {grip: self._play([Move(grip, 1)]) for grip in GRIPS}
-        self._table = {grip: step.plus(probes[grip].error) for grip, step in self._table.items()}
-        return [probe for probe in probes.values() if any(probe.error.hours)]
+        odd = {grip: found for grip in GRIPS if (found := self._play([Move(grip, 1)]))}
+        self._table |= {grip: self._table[grip].plus(odd[grip].error) for grip in odd}
+        return list(odd.values())
 
     def compare(self, rounds: float, moves: float, seed: float) -> Disagreement | None:
-        """Makes the same random moves on both, and shrinks the first round that parts them."""
+        """Makes the same random moves on both, and shrinks a round that parts them.
+
+        One that does not do so again counts too, unless a later one is better evidence.
+        """
         if rounds < 1 or not 1 <= moves <= MOST_MOVES:
             raise InputError(f"ask for at least 1 round, of 1 to {MOST_MOVES} moves")
-        chance = random.Random(seed)
+        chance, fleeting = random.Random(seed), None
         for _ in range(int(rounds)):
             drawn = [Move(chance.choice(GRIPS), chance.choice(AMOUNTS)) for _ in range(int(moves))]
-            if any((found := self._play(drawn)).error.hours):
-                return self._shrunk(found)
+            if found := self._play(drawn):
+                if shortest := self._shrunk(drawn):
+                    return shortest
+                fleeting = fleeting or replace(found, repeats=False)
+        return fleeting
+
+    def _shrunk(self, moves: Sequence[Move]) -> Disagreement | None:
+        """Repeats them one by one to find the culprit, and then the fewest that must precede it."""
+        at = next((at for at, move in enumerate(moves) if self._play([move])), None)
+        if at is None:
+            return None
+        earlier = [*moves[at + 1 :], *moves[:at]]
+        leads = (lead for count in range(len(moves)) for lead in combinations(earlier, count))
+        shortest = self._first_shown([*lead, moves[at]] for lead in leads)
+        return shortest and self._with_least_hours(shortest)
+
+    def _with_least_hours(self, found: Disagreement) -> Disagreement:
+        for place in range(len(found.moves)):
+            found = self._first_shown(_with_fewer_hours(found.moves, place)) or found
+        return found
+
+    def _first_shown(self, trials: Iterable[Sequence[Move]]) -> Disagreement | None:
+        """Twice running, so that it owes nothing to the trial before."""
+        for moves in trials:
+            if self._play_last(moves) and (again := self._play_last(moves)):
+                return again
         return None
 
-    def _shrunk(self, found: Disagreement) -> Disagreement:
-        """The fewest of its moves that still show it, each cut to the fewest hours."""
-        moves = found.moves
-        choices = (some for n in range(1, len(moves) + 1) for some in combinations(moves, n))
-        shortest = self._shown_by(moves) and next(filter(None, map(self._shown_by, choices)), None)
-        if not shortest:
-            return Disagreement(moves, found.error, repeats=False)
-        for place in range(len(shortest.moves)):
-            shorter = map(self._shown_by, _with_fewer_hours(shortest.moves, place))
-            shortest = next(filter(None, shorter), shortest)
-        return shortest
+    def _play_last(self, moves: Sequence[Move]) -> Disagreement | None:
+        """Judges the last move alone: backlash undoes in one direction what it did in the other."""
+        if len(moves) > 1:
+            self._play(moves[:-1])
+        found = self._play(moves[-1:])
+        return found and replace(found, moves=moves)
 
-    def _shown_by(self, moves: Sequence[Move]) -> Disagreement | None:
-        """Twice running, so that it owes nothing to the moves that came before."""
-        if any(self._play(moves).error.hours) and any((again := self._play(moves)).error.hours):
-            return again
-        return None
-
-    def _play(self, moves: Sequence[Move]) -> Disagreement:
+    def _play(self, moves: Sequence[Move]) -> Disagreement | None:
         """Afterwards the copy matches the clock again, whatever happened."""
         for move in moves:
             self._clock.turn(move)
         expected = after(self._dials, moves, self._table)
         self._dials = self._read(expected)
-        return Disagreement(moves, self._dials.plus(expected, -1))
+        error = self._dials.plus(expected, -1)
+        return Disagreement(moves, error) if any(error.hours) else None
 
     def _read(self, expected: Dials | None) -> Dials:
         """A surprise is read again, so that a slip of the eye is not blamed on the clock."""

@@ -13,8 +13,9 @@ IN_A_MIRROR = {"front": "2 rising", "left": "4", "right": "3 falling"}
 
 class Printout:
     def __init__(self, world: World, file: BenchFile) -> None:
-        self.flaws: dict[tuple[str, str], float] = {}
-        """What is added to one part of one bar."""
+        self.too_wide: dict[str, float] = {}
+        self.glue: dict[str, float] = {}
+        """Under a pip. Both go by the bar's name."""
         self.mirrored = False
         self._world = world
         self._swell = world.spread("puzzle_die").uniform(-0.05, 0.12)
@@ -35,4 +36,5 @@ class Printout:
     def _size(self, bar: str, part: str) -> float:
         scatter = self._world.spread(f"puzzle_die {bar} {part}").uniform(-0.06, 0.06)
         swell = -self._swell if part == "recess" else self._swell
-        return DRAWN[part] + swell + scatter + self.flaws.get((bar, part), 0)
+        flaws = {"width": self.too_wide.get(bar, 0), "recess": -self.glue.get(bar, 0)}
+        return DRAWN[part] + swell + scatter + flaws.get(part, 0)
