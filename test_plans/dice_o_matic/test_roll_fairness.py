@@ -1,4 +1,4 @@
-"""The rolls show no gross bias or pattern. Half a minute of them can show no more than that.
+"""The rolls show no gross bias or pattern. A few hundred can show no more than that.
 
 The half point that the bank is held to takes hours: run `rig dice fairness` on the bank.
 """

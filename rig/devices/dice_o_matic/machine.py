@@ -9,7 +9,7 @@ from rig.devices.dice_o_matic.bank.spool import Spool
 from rig.devices.dice_o_matic.controller import Controller, State
 from rig.devices.dice_o_matic.roller import Roller
 
-REST_SECONDS = 1.0
+REST_SECONDS = 5.0
 
 
 @dataclass

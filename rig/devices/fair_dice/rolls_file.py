@@ -58,6 +58,9 @@ class _Reader:
     def read(self, column: str | None) -> Rolls:
         if not column and (across := self._counts_across()):
             return self._counts(None, across, "a row of counts")
+        for place, heading in enumerate(self._sheet.headings):
+            if heading.lower() in ("roll", "count") and place not in self._numbers:
+                raise InputError(f"{self._name(place)} holds no whole numbers; fill it in")
         places = [place for place in self._numbers if not self._is_row_number(place)]
         chosen = self._named(column) if column else None
         if (faces := self._face_column(places, chosen)) is not None:
@@ -129,7 +132,7 @@ class _Reader:
         top = [cell for row in self._top for cell in row if cell]
         digits = f"[1-{self._sides}]+" if self._sides < 10 else "$^"
         in_faces = all(re.fullmatch(digits, cell) for cell in top)
-        run_together = in_faces and min(map(len, top[:-1] or top)) >= 5
+        run_together = in_faces and min(map(len, top[:-1] or top), default=0) >= 5
         if len(top) == self._sides and all((whole(cell) or 0) > self._sides for cell in top):
             if run_together:
                 raise InputError("it may be rolls or counts; put the heading count above counts")

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
 
@@ -15,14 +16,18 @@ SAMPLE = 200
 MOST_COLUMNS = 250
 _WHOLE = re.compile(r"(?:(?:face|side) ?)?\+?(\d{1,15})(?:[.,]0{1,2}|[.,]0{4,}|\.)?", re.I | re.A)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'\u2019 \xa0\u202f])\d{3}(\1\d{3}){0,3}", re.A)
+_EXPONENT = re.compile(r"\d(\.\d{1,20})?e\+?0?\d", re.I | re.A)
+_HEADING = re.compile(r"rolls?|results?|faces?|values?|counts?|frequency", re.I)
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average)\b", re.I)
 
 
 @lru_cache(maxsize=4096)
 def whole(cell: str) -> int | None:
-    """Reads `3`, `3.0`, `Face 3`, and thousands however they are grouped."""
+    """Reads `3`, `3.0`, `3e+00`, `Face 3`, and thousands however they are grouped."""
     if _GROUPED.fullmatch(cell):
         return int(re.sub(r"\D", "", cell))
+    if _EXPONENT.fullmatch(cell):
+        return None if Decimal(cell) % 1 else int(Decimal(cell))
     return int(match[1]) if (match := _WHOLE.fullmatch(cell)) else None
 
 
@@ -36,9 +41,7 @@ class Sheet:
         separator = _separator(lines)
         split = lru_cache(maxsize=4096)(lambda line: _split(line, separator))
         self._rows: list[Row] = list(map(split, lines))
-        self._start = self._first_numbers()
-        above = [row for row in self._rows[: self._start] if row]
-        self.headings = above[-1] if above else ()
+        self.headings, self._start = self._head(self._first_numbers())
         self._blank_summaries()
 
     def rows(self) -> Iterator[tuple[int, Row]]:
@@ -67,6 +70,18 @@ class Sheet:
             if _shape(row) == usual or 2 * len(_shape(row)) > len(row) or _is_slip(row)
         )
 
+    def _head(self, first: int) -> tuple[Row, int]:
+        """The headings, and where the rows begin. A damaged first row must not pass for them."""
+        above = [index for index in range(first) if self._rows[index]]
+        for index in reversed(above):
+            row = self._rows[index]
+            if any(map(_HEADING.fullmatch, row)) and len(row) >= len(_shape(self._rows[first])):
+                units = index != above[-1] and _is_units(self._rows[above[-1]])
+                return row, first if units else index + 1
+        if above and set(_shape(self._rows[above[-1]])) & set(_shape(self._rows[first])):
+            first = above.pop()
+        return self._rows[above[-1]] if above else (), first
+
     def _blank_summaries(self) -> None:
         for index in reversed(range(self._start, len(self._rows))):
             if self._rows[index] and not _SUMMARY.match(next(filter(None, self._rows[index]))):
@@ -75,13 +90,17 @@ class Sheet:
 
 
 def _is_comment(line: str) -> bool:
-    """`#,roll` is a row of headings."""
-    return bool(re.match(r'[\s"]*#(?!"?[,;\t])', line)) if "#" in line else False
+    """`#,roll` is a row of headings, and `#REF!` a spreadsheet's error."""
+    return bool(re.match(r'[\s"]*#(?!"?[,;\t]|N/A|[A-Z/0]+[!?])', line)) if "#" in line else False
 
 
 def _is_slip(row: Row) -> bool:
     """A mistyped first roll, such as `3e` or `-1`, must not pass for a heading."""
     return len(row) == 1 and bool(re.fullmatch(r"[^\w\s]?\d\S{0,3}", row[0]))
+
+
+def _is_units(row: Row) -> bool:
+    return len(row) > 1 and not any(map(is_numeric, row))
 
 
 def _shape(row: Row) -> tuple[int, ...]:
@@ -92,19 +111,21 @@ def _separator(lines: list[str]) -> str:
     """The first that most rows of numbers have. A space stands for any white space."""
     numeric = list(islice((line for line in lines if re.search(r"\d", line)), SAMPLE))
     bare = [line for line in numeric if not re.search(r"[^\W\d]", line)]
-    sample = [re.sub(r'"[^"]*"', "0", line) for line in max(bare, numeric[1:], key=len) or numeric]
+    sample = [re.sub(r'"[^"]*"', "9", line) for line in max(bare, numeric[1:], key=len) or numeric]
     if all(re.fullmatch(r"\s*\d+,0+\s*", line) for line in sample):
         return ";"
     marks = {"\t": "\t", ";": ";", "|": r"\|", ":": r"^[\w ]+:[^:,]*(,\d{3})*$", "=": "=", ",": ","}
     for separator, mark in marks.items():
         if 2 * sum(bool(re.search(mark, line)) for line in sample) >= len(sample):
             return separator
-    return " " if any(re.fullmatch(r"\s*\d+\s+\d[^a-z]*", line) for line in sample) else ","
+    return (
+        " " if any(re.fullmatch(r"\s*\d[\d.e+]*\s+\d[^a-df-z]*", line) for line in sample) else ","
+    )
 
 
 def _split(line: str, separator: str) -> Row:
     if separator == " ":
-        return tuple(cell.strip('"') for cell in line.split())
+        return tuple(line.replace('"', " ").split())
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     cells = [cell.strip().removeprefix("'") for cell in cells]
     while cells and not cells[-1]:

@@ -1,0 +1,79 @@
+import json
+import signal
+import subprocess
+import sys
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+import typer
+from filelock import FileLock
+from typer.testing import CliRunner
+
+from drivers.errors import InputError
+from rig.cli.dice_roll import dice_roll
+from rig.devices.dice_o_matic.bank.file import BankFile
+
+
+@pytest.fixture(autouse=True)
+def _opencv(missing):
+    if not find_spec("cv2"):
+        missing("needs the vision extra")
+
+
+def roll(*arguments):
+    app = typer.Typer()
+    app.command()(dice_roll)
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_it_fills_a_bank_from_rendered_pictures():
+    result = roll("--full", 1000, "--hours", 0.03, "--json")
+    report = json.loads(result.stdout)
+    figures = {each["name"]: each["most"] for each in report["quantities"]}
+    assert (result.exit_code, report["source"], report["halt"]) == (0, "simulated", None)
+    assert 60 < figures["running_time"] < 70
+    assert "SIMULATED" in result.stderr
+    with closing(BankFile(Path("simulated-bank.sqlite"))) as bank:
+        assert bank.level().level == figures["bank_level"] == 1000
+
+
+def test_a_jam_is_latched_from_any_folder_until_it_is_cleared(bench_file, monkeypatch, tmp_path):
+    bench = ("--bench", bench_file("relays", "ir_sync", "camera"), "--hours", 0.004)
+    jammed = roll(*bench, "--fault", "conveyor_jam")
+    assert (jammed.exit_code, "jam" in jammed.stdout) == (1, True)
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(elsewhere)
+    refused = roll(*bench)
+    assert (refused.exit_code, refused.stdout[:13]) == (1, "HALTED by jam")
+    assert roll(*bench, "--clear").stdout.startswith("Cleared: jam")
+    assert not list(elsewhere.iterdir())
+    assert roll(*bench).exit_code == 0
+
+
+def test_a_simulator_is_refused_a_real_bank():
+    BankFile(Path("real"), simulated=False).close()
+    with pytest.raises(InputError, match="for real rolls"):
+        roll("--bank", "real")
+
+
+def test_one_spool_serves_one_program():
+    with FileLock("mine.lock"), pytest.raises(InputError, match="stop it first"):
+        roll("--spool", "mine")
+
+
+def test_a_bench_without_the_machine_is_named(bench_file):
+    with pytest.raises(InputError, match=r"needs \[ir_sync\], \[camera\]"):
+        roll("--bench", bench_file("relays"))
+
+
+def test_sigterm_ends_it_as_a_finished_run_with_everything_off():
+    command = [sys.executable, "-m", "rig", "dice", "roll"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        next(line for line in process.stderr if b"rolling" in line)
+        process.send_signal(signal.SIGTERM)
+        process.communicate()
+    record = json.loads(next(Path().glob("reports/runs/*/run.json")).read_text())
+    assert (process.returncode, record["finished"]) == (0, True)
+    assert record["safe_state"]["relays.motor"] == "confirmed off"
