@@ -7,14 +7,25 @@ from dataclasses import dataclass, replace
 from drivers.errors import BoardFault
 from drivers.reading import Reading, engineering
 from rig.bench.bench import Bench
-from rig.devices.led_die.ghost import Sample, log_slope, refer_to, somewhere_between
+from rig.bench.guards.meter import FIRST_RANGE
+from rig.devices.led_die.ghost import (
+    ANY_SLOPE,
+    STEEPEST,
+    Sample,
+    log_slope,
+    refer_to,
+    somewhere_between,
+)
 from rig.devices.led_die.powered import PoweredDie
 from rig.devices.led_die.ratios import ratio
 
-SLOPE_STEP = 0.1  # volts, downwards, so that the envelope is never in the way
+SLOPE_STEP = 0.1  # volts
+SHOWS_A_SLOPE = 3  # times its uncertainty. Any less, and Vcc is not what limits a current.
 SEARCH_STEP = 0.02
 CYCLES = 1  # it rejects hum, and what noise is left is far below the meter's and Vcc's uncertainty
 CONTROLLER_AMPS = somewhere_between(0, 2e-3, "A")
+FEED_METER = "feed_meter"
+"""The table of a second meter, between the supply and the whole board."""
 ADD_A_METER = "the supply's readback is too coarse: add a [meter] to the bench file"
 
 
@@ -34,8 +45,17 @@ class Card:
 
     def measure_idle(self, vcc: float) -> Idle:
         self._refuse_above_ceiling(vcc)
-        lower, upper = self._sample(max(0.0, vcc - SLOPE_STEP)), self._sample(vcc)
-        return Idle(upper.card_volts, refer_to(vcc, upper, log_slope(lower, upper)))
+        below, above = max(0.0, round(vcc - SLOPE_STEP, 6)), round(vcc + SLOPE_STEP, 6)
+        # A supply rises several times faster than it falls, so the samples go upwards if they may.
+        lower = self._sample(below) if above > self._top else None
+        here = self._sample(vcc)
+        if here.amps.value < SHOWS_A_SLOPE * here.amps.uncertainty:
+            slope = ANY_SLOPE
+        elif lower or here.amps.high * math.exp(STEEPEST * SLOPE_STEP) > self._stop_current:
+            slope = log_slope(lower or self._sample(below), here)
+        else:
+            slope = log_slope(here, self._sample(above))
+        return Idle(here.card_volts, refer_to(vcc, here, slope))
 
     def ghost_ratio(self, vcc: float) -> Reading:
         """One LED's current while it ghosts, over its current while it is lit."""
@@ -56,7 +76,7 @@ class Card:
             samples[vcc] = samples.get(vcc) or self._sample(vcc)
             return samples[vcc]
 
-        top = min(self._bench.supply.envelope.volts, self._ceiling)
+        top = self._top
         _bisect(top, lambda vcc: at(vcc).amps.low > dark_current)
         _bisect(top, lambda vcc: at(vcc).amps.high >= dark_current)
         if at(max(samples)).amps.high < dark_current:
@@ -65,6 +85,10 @@ class Card:
                 f"{engineering(top, 'V')}; check that it is plugged in, and the meter's fuse"
             )
         return _onset(list(samples.values()), dark_current)
+
+    @property
+    def _top(self) -> float:
+        return min(self._bench.supply.envelope.volts, self._ceiling)
 
     def _sample(self, vcc: float) -> Sample:
         self._refuse_above_ceiling(vcc)
@@ -80,7 +104,15 @@ class Card:
             self._ceiling = vcc
             self._reason = f"the card drew {amps} at {engineering(vcc, 'V')}, over stop_current"
         burden = Reading(amps.value * ohms.value, abs(amps.high) * ohms.uncertainty, "V")
-        return Sample(supply.setpoint, readback, burden, amps)
+        return Sample(supply.setpoint, readback, self._with_feed_meter(burden, amps), amps)
+
+    def _with_feed_meter(self, burden: Reading, amps: Reading) -> Reading:
+        """It carries the controller's current too, on the range that it rests on."""
+        if FEED_METER not in self._bench:
+            return burden
+        ranges = self._bench[FEED_METER].ranges
+        ohms = next(r.ohms for r in ranges if r.unit == "A" and r.full_scale >= FIRST_RANGE["A"])
+        return burden - somewhere_between(-ohms * (CONTROLLER_AMPS.high + amps.high), 0, "V")
 
     def _current(self) -> tuple[Reading, Reading]:
         """The card's current, and the resistance that measuring it put in series."""

@@ -12,6 +12,7 @@ from drivers.reading import Reading, rectangular
 
 STEEPEST = 1 / (2 * 0.0257)
 """Per volt: two ideal diodes in series, at room temperature. Nothing on the card is steeper."""
+ANY_SLOPE = Reading(STEEPEST / 2, STEEPEST / 2, "1/V")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from drivers.errors import BoardFault, InputError
 from drivers.reading import Reading, engineering, rectangular
 from rig.bench.bench import Bench
 from rig.bench.operator import Operator
-from rig.devices.led_die.card import CONTROLLER_AMPS
+from rig.devices.led_die.card import CONTROLLER_AMPS, FEED_METER
 from rig.devices.led_die.faces import CHANNEL_LEDS
 from rig.devices.led_die.powered import PoweredDie
 from rig.devices.led_die.ratios import mismatch, ratio
@@ -22,7 +22,7 @@ CASES: dict[str, tuple[int, ...]] = {"none": (), **CHANNEL_LEDS, "p2_low": ()}
 THROUGH_THE_METER = ("B", "D", "p2_low")
 LIT_BURDEN = 0.25  # volts: the range that the meter rests on, so that all cases see the same
 READBACK_LAG = 0.2  # seconds, for a supply to show a new load
-FINER_READBACK = "a supply with a finer readback of current would settle it"
+ADD_A_FEED_METER = f"the supply's readback is too coarse: add a [{FEED_METER}] to the bench file"
 WHICH_ARE_LIT = """The LEDs are numbered   1 4 7
                         2 5 8
                         3 6 9
@@ -38,7 +38,7 @@ class Wiring:
         """The board's whole current at a gentle Vcc. After a short it gets no higher one."""
         gently = PoweredDie(self._bench, vcc, current_limit)
         try:
-            return gently.while_doing(partial(self._enter, case), self._supply_current)
+            return gently.while_doing(partial(self._enter, case), self._board_current)
         except BoardFault as fault:
             self._short = str(fault)
             raise
@@ -80,12 +80,12 @@ class Wiring:
         return ratio(step, replace(amps, value=amps.value + step.value / 2))
 
     def _readback(self, case: str) -> Reading:
-        return self._in(case, self._supply_current)
+        return self._in(case, self._board_current)
 
     def _step(self, amps: Reading, other: Reading) -> Reading:
         """The readback's offset cancels, unless a reading is lost under its floor."""
         step = amps - other
-        if not (amps.value and other.value):
+        if FEED_METER in self._bench or not (amps.value and other.value):
             return step
         accuracy = self._bench.supply.spec.read_amps
         bounds = accuracy.step / 2, accuracy.step / 2, step.value * accuracy.percent / 100
@@ -102,9 +102,12 @@ class Wiring:
         else:
             self._bench.die.drive(case)
 
-    def _supply_current(self) -> Reading:
+    def _board_current(self) -> Reading:
+        if FEED_METER in self._bench:
+            amps: Reading = self._bench[FEED_METER].current(LIT_BURDEN)
+            return amps
         self._bench.clock.sleep(READBACK_LAG)
-        return replace(self._bench.supply.current(), advice=FINER_READBACK)
+        return replace(self._bench.supply.current(), advice=ADD_A_FEED_METER)
 
 
 def leds_in(answer: str) -> tuple[int, ...]:

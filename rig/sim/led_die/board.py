@@ -44,7 +44,9 @@ class Board:
         self._world, self._supply, self._meter = world, world.outputs["supply"], world.taps["meter"]
         self._ports: deque[tuple[int, Port]] = deque([(world.now_ns, Port())], maxlen=128)
         self._collapsing = False
-        self._supply.load = self._supply_amps
+        self._feed_meter = world.taps["feed_meter"]
+        self._feed_meter.amps = lambda: self._supply.operating_point().amps
+        self._supply.load = lambda volts: self._board_amps(self._past_feed_meter(volts))
         self._meter.amps = lambda: self._now(lambda state: state.card_amps)
         self._meter.volts = lambda: self._now(lambda state: state.card_volts)
 
@@ -81,7 +83,15 @@ class Board:
         return sound and amps - self._vcc() / led.leak_ohms > LIT_AMPS
 
     def _vcc(self) -> float:
-        return self._supply.operating_point().volts
+        return self._past_feed_meter(self._supply.operating_point().volts)
+
+    def _past_feed_meter(self, volts: float) -> float:
+        low, high = 0.0, volts
+        while self._feed_meter.ohms and high - low > 1e-4:
+            middle = (low + high) / 2
+            too_high = middle + self._feed_meter.ohms * self._board_amps(middle) > volts
+            low, high = (low, middle) if too_high else (middle, high)
+        return high
 
     def _now(self, quantity: Callable[[Solution], float]) -> float:
         return self._mean(self._vcc(), quantity)
@@ -100,7 +110,7 @@ class Board:
         self.processor.reset(self._world.now_ns)
         self._collapsing = False
 
-    def _supply_amps(self, vcc: float) -> float:
+    def _board_amps(self, vcc: float) -> float:
         if self.host_drives is not None:
             return self._mean(vcc, lambda state: state.card_amps)
 
