@@ -47,3 +47,9 @@ def test_a_proven_supply_step(benchmark, target):
         )
         assert benchmark(bench.supply.apply, 3.0).value == pytest.approx(3.0, abs=0.04)
     target("host time of one, with the simulator's", benchmark.stats["median"] * 1e3, unit="ms")
+
+
+def test_help(process, empty_pytest, target):
+    cost = process([Path(sys.executable).with_name("rig"), "--help"], repeat=7)
+    peer = f"{cost.seconds:.2f} s; pytest with one empty test, {empty_pytest:.2f} s"
+    target("rig --help", cost.seconds / empty_pytest, at_most=1, peer=peer)
