@@ -7,6 +7,7 @@ from rig.devices.fair_dice.fairness import judge_fairness
 def test_rolls(die_rolls, bias_tolerance, record):
     """No face's share is further from even than the tolerance."""
     found = judge_fairness(die_rolls, bias_tolerance)
+    record("sides", found.sides)
     record("rolls", found.rolls)
     record("chi_square", found.chi_square)
     record("p_value", found.p_value)

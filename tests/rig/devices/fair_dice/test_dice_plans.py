@@ -2,6 +2,7 @@ import hashlib
 import random
 
 import pytest
+import trimesh
 
 from rig.devices.fair_dice.catalogue import find
 from rig.devices.fair_dice.export import export
@@ -25,7 +26,6 @@ def write(tmp_path):
 
 
 def test_a_mesh_is_judged(run, tmp_path):
-    trimesh = pytest.importorskip("trimesh")
     export(find("d20"), path := tmp_path / "die.stl", 16)
     sound = run("--recording=mesh=die.stl")
     assert (sound.status, sound.value("sides", source="recorded")) == (0, 20)

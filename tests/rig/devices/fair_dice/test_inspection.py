@@ -5,14 +5,13 @@ from itertools import product
 
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial.transform import Rotation
 
 from rig import InputError, RigError
 from rig.devices.fair_dice.catalogue import find, with_sides
 from rig.devices.fair_dice.export import export
 from rig.devices.fair_dice.inspection import inspect
-
-trimesh = pytest.importorskip("trimesh")
 
 CUBE = np.array(list(product((-8.0, 8.0), repeat=3)))
 COUNTS = (4, 6, 8, 10, 12, 14, 16, 20, 24, 30, 48, 60, 100, 120)

@@ -2,17 +2,16 @@ import json
 from dataclasses import replace
 from itertools import combinations, product
 
+import manifold3d
 import numpy as np
 import pytest
+import trimesh
 
 from rig import InputError
 from rig.devices.puzzle_die.bars import OUR_TABLE, Bar, Site, read_bars
 from rig.devices.puzzle_die.export import export
 from rig.devices.puzzle_die.faces import pips_of, possible_dice
 from rig.devices.puzzle_die.solver import solve
-
-trimesh = pytest.importorskip("trimesh")
-manifold3d = pytest.importorskip("manifold3d")
 
 BARS = read_bars()
 TABLE = OUR_TABLE.read_text(encoding="utf-8")
