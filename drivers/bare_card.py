@@ -10,8 +10,14 @@ from drivers.links.pin_port import FLOATING, message
 from drivers.settings import PinSettings
 
 PINS = ("p0", "p1", "p2")
-CHANNELS = {"A": ("p0", 1), "B": ("p0", 0), "C": ("p1", 1), "D": ("p1", 0), "E": ("p2", 1)}
-CHANNELS["p2_low"] = ("p2", 0)  # it has no LED, so it should light nothing
+CHANNELS = {
+    "A": ("p0", 1),
+    "B": ("p0", 0),
+    "C": ("p1", 1),
+    "D": ("p1", 0),
+    "E": ("p2", 1),
+    "p2_low": ("p2", 0),  # it has no LED, so it should light nothing
+}
 
 
 class BareCard:

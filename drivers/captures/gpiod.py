@@ -13,6 +13,7 @@ from drivers.connections import Connections
 from drivers.edges import Traces
 from drivers.errors import BenchError
 from drivers.gpio_chip import header_chip
+from drivers.links.port import keep_from_children
 from drivers.roles import Look
 from drivers.settings import GpioLines, Seconds
 
@@ -45,6 +46,7 @@ class GpiodCapture:
     def watch(self) -> Iterator[Look]:
         with self._explained():
             request = self._request()
+        keep_from_children(request, "release")
         with request:
             with self._explained():
                 stream = EdgeStream(self._name, self._levels(request), self._clock)

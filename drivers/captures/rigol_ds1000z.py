@@ -70,14 +70,16 @@ class RigolDs1000z:
 
     def _shoot(self, window: float) -> None:
         self._scpi.write(":SING")
-        filled, too_late = Deadline(self._clock, window), Deadline(self._clock, 2 * window + 5)
+        stale, too_late = Deadline(self._clock, window + 1), Deadline(self._clock, 2 * window + 5)
+        begun = False
         while too_late.remaining():
             self._clock.sleep(max(POLL_SECONDS, window / 50))
             state = self._scpi.choice(":TRIG:STAT?", STATES)
             if state == "WAIT":
                 self._scpi.write(":TFOR")
-            elif state == "STOP" and not filled.remaining():  # an earlier STOP is the last shot's
+            if state == "STOP" and (begun or not stale.remaining()):  # or it is the last shot's
                 return
+            begun |= state != "STOP"
         raise BenchError(f"{self._name} does not finish its shot; press Default on it, and retry")
 
     def _volts(self, channel: int, points: int) -> Volts:

@@ -17,9 +17,6 @@ from drivers.settings import Settings
 PROGRAM = "sigrok-cli"
 START_SECONDS = 30.0  # an analyser may first have to load its firmware
 
-# sigrok-cli reads , = : and a dash between numbers as syntax of its own.
-Probe = Annotated[str, Field(pattern=r"^\w[\w ]*$")]
-
 
 class SigrokCapture:
     class Settings(Settings):
@@ -27,7 +24,8 @@ class SigrokCapture:
         """sigrok's name for its driver, such as fx2lafw."""
         conn: Annotated[str, Field(pattern=r"^[^:=\s]+$")] | None = None
         """Where it is, if sigrok needs to be told: a USB bus.address, or a serial port."""
-        channels: Annotated[dict[str, Probe], Field(min_length=1)]
+        channels: Annotated[dict[str, str], Field(min_length=1)]
+        """Each signal's name, and sigrok's name for its probe, such as D0."""
         sample_rate: Annotated[int, Field(ge=1000, le=10**9)] = 1_000_000
 
         @property
@@ -50,18 +48,19 @@ class SigrokCapture:
             try:
                 traces = read_recording(path, list(channels.values()))
             except InputError as error:
-                raise BenchError(f"{self._name}: {PROGRAM} saved no capture: {error}") from None
+                cause = str(error).removeprefix(f"{path}: ")
+                raise BenchError(f"{self._name}: in what {PROGRAM} saved, {cause}") from None
         self._check_length(next(iter(traces.values())).seconds, seconds)
         return {name: traces[probe] for name, probe in channels.items()}
 
     def _acquire(self, seconds: float, path: Path) -> None:
+        """It takes every probe: given only some, a driver may save them under the wrong names."""
         settings = self._settings
         self._call(
             seconds,
             "--dont-scan",
             f"--driver={settings.device}",
             f"--config=samplerate={settings.sample_rate}",
-            f"--channels={','.join(settings.channels.values())}",
             f"--samples={math.ceil(seconds * settings.sample_rate)}",
             "--output-format=srzip",
             f"--output-file={path}",

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from drivers.gpio_chip import header_chip
+from drivers.links.port import keep_from_children
 
 FLOATING = "z"
 
@@ -34,6 +35,7 @@ class GpiodPins:
             self._requests[line] = self._gpiod.request_lines(
                 self._chip, config=config, consumer="dice-rig"
             )
+            keep_from_children(self._requests[line], "release")
 
     def read(self, timeout: float) -> bytes:
         return b""

@@ -2,7 +2,7 @@
 
 import serial
 
-from drivers.links.port import send_at_once
+from drivers.links.port import keep_from_children, send_at_once
 
 
 class SerialPort:
@@ -15,6 +15,7 @@ class SerialPort:
         except ValueError as error:
             raise OSError(str(error)) from error
         self._socket = getattr(self._serial, "_socket", None)
+        keep_from_children(self._socket or self._serial)
         if self._socket:
             send_at_once(self._socket)
 

@@ -8,7 +8,7 @@ from typing import Any
 import pyvisa
 from pyvisa.constants import StatusCode
 
-from drivers.links.port import send_at_once
+from drivers.links.port import keep_from_children, send_at_once
 
 CHUNK = 16384  # a long reply comes in parts, for on a timeout pyvisa throws away what it had
 
@@ -25,6 +25,7 @@ class VisaPort:
             connection = getattr(sessions.get(self._resource.session), "interface", None)
             if isinstance(connection, socket.socket):
                 send_at_once(connection)
+                keep_from_children(connection)
 
     def write(self, data: bytes) -> None:
         with _as_os_error():

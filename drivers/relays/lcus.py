@@ -5,6 +5,7 @@ Boards that look alike differ in how they report their state, so the bench file 
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, Literal
 
 from drivers.clock import Deadline
@@ -58,10 +59,10 @@ class Lcus:
 
     def _binary(self, channel: int) -> bool:
         """Nothing shows where a stale reply ends, so two in a row have to agree."""
-        first, second = self._states(), self._states()
-        if first != second or len(first) < channel or not set(first) <= {0, 1}:
-            raise LinkFault(f"it answers {first!r} and then {second!r}; {CHECK_VARIANT}")
-        return bool(first[channel - 1])
+        for before, states in pairwise(self._states() for _ in range(3)):
+            if states == before and len(states) >= channel and set(states) <= {0, 1}:
+                return bool(states[channel - 1])
+        raise LinkFault(f"it answers {states!r}; {CHECK_VARIANT}")
 
     def _states(self) -> bytes:
         self._ask(ASK_ALL)

@@ -1,6 +1,7 @@
 """This computer's serial ports, and who has them open. No port is opened to find out."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,9 +25,9 @@ def serial_ports() -> list[dict[str, str]]:
 
 def holders_of(address: str) -> list[str]:
     """The other processes that have this device open, as far as Linux lets this user see."""
-    if not address.startswith("/dev/"):
+    if not (match := re.fullmatch(r"(?:ASRL)?(/dev/.*?)(?:::INSTR)?", address)):
         return []
-    device, holders = Path(address).resolve(), []
+    device, holders = Path(match[1]).resolve(), []
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if int(process.name) != os.getpid() and _has_open(process, device):

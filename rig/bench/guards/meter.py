@@ -1,12 +1,14 @@
 """A meter that picks its range for the least uncertainty that does not starve the load."""
 
 import math
+from dataclasses import replace
 
 from drivers import roles
 from drivers.errors import BenchError
-from drivers.reading import Reading, rectangular
+from drivers.reading import Accuracy, Reading, rectangular
 
 QUICK, CAREFUL = 1, 10  # power-line cycles
+QUICK_NOISE = 50e-6  # of the range: one count in 4½ digits, which covers the noisiest meter
 HEADROOM = 1.1
 FIRST_RANGE = {"A": 0.1, "V": 10.0}  # the current range among them has a burden of a few ohms
 
@@ -50,7 +52,7 @@ class Meter:
             self._driver.select(range_, cycles)
             value, used = self._driver.read()
             if math.isfinite(value):
-                return used.accuracy.reading(value, used.unit), used
+                return _accuracy(used, cycles).reading(value, used.unit), used
         raise BenchError(f"{self._name} is overloaded on its widest range; check its leads")
 
     def _first(self, unit: str) -> roles.Range:
@@ -58,3 +60,9 @@ class Meter:
 
     def _ranges(self, unit: str, at_least: float = 0.0) -> list[roles.Range]:
         return [r for r in self.ranges if r.unit == unit and r.full_scale >= at_least]
+
+
+def _accuracy(range_: roles.Range, cycles: float) -> Accuracy:
+    """A data sheet's figures are for slow readings."""
+    noise = range_.full_scale * QUICK_NOISE if cycles < CAREFUL else 0.0
+    return replace(range_.accuracy, offset=range_.accuracy.offset + noise)

@@ -19,7 +19,7 @@ class Supply:
     ) -> None:
         self.envelope = envelope
         self._name, self._driver, self._clock, self._rail = name, driver, clock, rail
-        self._spec = driver.spec
+        self.spec = driver.spec
         self._known_off = False
 
     @property
@@ -41,10 +41,10 @@ class Supply:
             raise
 
     def voltage(self) -> Reading:
-        return self._still_proven(self._spec.read_volts.reading(self._driver.voltage(), "V"))
+        return self._still_proven(self.spec.read_volts.reading(self._driver.voltage(), "V"))
 
     def current(self) -> Reading:
-        return self._still_proven(self._spec.read_amps.reading(self._driver.current(), "A"))
+        return self._still_proven(self.spec.read_amps.reading(self._driver.current(), "A"))
 
     def off(self) -> None:
         try:
@@ -66,7 +66,7 @@ class Supply:
             )
 
     def _prove(self, volts: float, amps: float) -> Reading:
-        driver, spec, before = self._driver, self._spec, self._rail.volts
+        driver, spec, before = self._driver, self.spec, self._rail.volts
         self._known_off, self._rail.volts = False, 0.0
         driver.set_current_limit(amps)
         self._accepted(driver.current_limit(), amps, spec.set_amps, "A")
@@ -89,12 +89,12 @@ class Supply:
         return held
 
     def _settled(self, volts: float) -> float:
-        allowed = self._spec.set_volts.bound(volts) + self._spec.read_volts.bound(volts)
+        allowed = self.spec.set_volts.bound(volts) + self.spec.read_volts.bound(volts)
         last = self._driver.voltage()
         for _ in range(MOST_POLLS):
             self._clock.sleep(POLL_SECONDS)
             previous, last = last, self._driver.voltage()
-            if abs(last - previous) <= self._spec.read_volts.bound(volts):
+            if abs(last - previous) <= self.spec.read_volts.bound(volts):
                 self._check_regulating(volts)
                 if abs(last - volts) <= allowed:
                     return last

@@ -1,6 +1,7 @@
 """The `gpiod` 2 module on a Raspberry Pi 5, with the kernel's queue and its refusals."""
 
 import errno
+import os
 import random
 from collections import deque
 from collections.abc import Mapping
@@ -90,6 +91,7 @@ class LineRequest:
         self._module, self._header, self._lines = module, module.header, dict(lines)
         self._events: deque[EdgeEvent] = deque(maxlen=buffer)
         self._count = self._last_stamp = 0
+        self._owner = os.getpid()
         self._watch = self._header.watch(list(lines))
         module.busy |= set(lines)
         for line, settings in lines.items():
@@ -104,6 +106,8 @@ class LineRequest:
 
     def release(self) -> None:
         """As in a mainline kernel, an output becomes an input, with only its pull to hold it."""
+        if os.getpid() != self._owner:  # a forked child only closes its copy
+            return
         self._module.busy -= set(self._lines)
         self._header.forget(self._watch)
         for line, settings in self._lines.items():

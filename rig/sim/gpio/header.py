@@ -1,10 +1,12 @@
 """The world's nets as the host's lines and ports see them, in this process or through `rig sim`."""
 
+import hashlib
 import itertools
 import json
 import socket
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from drivers.links.port import send_at_once
@@ -20,13 +22,15 @@ class Header:
 
     def __init__(self, world: World, wiring: Wiring) -> None:
         self._world, self._wiring = world, wiring
+        self._firmware = _describe(file) if (file := world.scenario.firmware) else None
         self._numbers = itertools.count(1)
         self._changes: dict[int, list[Change]] = {}
         self._watchers: dict[int, list[tuple[Net, Callable[[int, int], None]]]] = {}
 
     def facts(self) -> dict[str, Any]:
         """Keys for run.json."""
-        return {"seed": self._world.scenario.seed, "faults": self._world.faults}
+        facts = {"seed": self._world.scenario.seed, "faults": self._world.faults}
+        return facts | ({"firmware": self._firmware} if self._firmware else {})
 
     def truth(self) -> dict[str, bool]:
         """Whether each output is on and each net high. It is for the rig's own tests."""
@@ -81,10 +85,10 @@ class Header:
         self._world.catch_up()
         board = self._wiring.usb[path]
         board.unplugged |= self._world.strikes_once("port_unplugged")
-        if board.unplugged or self.strikes("connection_dropped") or self.strikes("reply_missing"):
+        if board.unplugged or self.strikes("connection_dropped"):
             return None
         if kind == "feature":
-            return board.feature()
+            return None if self.strikes("reply_missing") else board.feature()
         (board.write if kind == "write" else board.set_feature)(*report)
         return []
 
@@ -97,6 +101,10 @@ class Header:
 
     def _note(self, watch: int, line: Line, at_ns: int, level: int) -> None:
         self._changes[watch].append((at_ns, line, int(level)))
+
+
+def _describe(file: Path) -> dict[str, str]:
+    return {"file": str(file), "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
 
 
 class HeaderService:

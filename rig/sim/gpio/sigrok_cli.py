@@ -1,4 +1,4 @@
-"""`subprocess`, on a host whose one program is sigrok-cli, with an analyser on the world's nets."""
+"""`subprocess`, on a host whose one program is sigrok-cli, with an analyser of probes D0 to D7."""
 
 import zipfile
 from subprocess import CompletedProcess
@@ -10,7 +10,7 @@ from drivers.clock import Clock
 from rig.sim.gpio.header import Header, RemoteHeader
 
 START_SECONDS = 0.1
-OPTIONS = {"dont-scan", "driver", "config", "channels", "samples", "output-format", "output-file"}
+OPTIONS = {"dont-scan", "driver", "config", "samples", "output-format", "output-file"}
 
 
 class Subprocess:
@@ -30,7 +30,7 @@ class Subprocess:
 
     def _acquire(self, options: dict[str, str]) -> None:
         rate, count = int(options["config"].removeprefix("samplerate=")), int(options["samples"])
-        probes = options["channels"].split(",")
+        probes = [f"D{n}" for n in range(8)]
         if self._header.strikes("gpio_events_lost"):  # USB fell behind, and it stops without a word
             count //= 2
         self._clock.sleep(START_SECONDS)
@@ -40,12 +40,11 @@ class Subprocess:
             archive.writestr("version", "2")
             archive.writestr(
                 "metadata",
-                f"[device 1]\ncapturefile=logic-1\nsamplerate={rate} Hz\n{names}"
-                f"unitsize={samples.itemsize}\n",
+                f"[device 1]\ncapturefile=logic-1\nsamplerate={rate} Hz\n{names}unitsize=1\n",
             )
             archive.writestr("logic-1-1", samples.tobytes())
 
-    def _sample(self, lines: list[str], rate: int, count: int) -> NDArray[np.unsignedinteger]:
+    def _sample(self, lines: list[str], rate: int, count: int) -> NDArray[np.uint8]:
         watch, start_ns = self._header.watch(lines), self._clock.now_ns()
         words = [sum(self._header.level(line) << bit for bit, line in enumerate(lines))]
         self._clock.sleep(count / rate)
@@ -55,5 +54,4 @@ class Subprocess:
             words.append(words[-1] & ~(1 << bit) | level << bit)
             starts.append(min(count, max(0, -(-(at_ns - start_ns) * rate // 10**9))))
         self._header.forget(watch)
-        kind = np.min_scalar_type(2 ** len(lines) - 1)
-        return np.repeat(np.array(words, kind), np.diff([*starts, count]))
+        return np.repeat(np.array(words, np.uint8), np.diff([*starts, count]))

@@ -6,9 +6,14 @@ from functools import partial
 from drivers.settings import GpioLines, HidSettings, PinSettings
 from rig.bench.file import BenchFile
 from rig.bench.tables import Table
-from rig.sim.gpio.bare_card import BareCard
 from rig.sim.instruments.hid_boards import BOARDS, HidBoard
+from rig.sim.led_die.board import Board
+from rig.sim.led_die.circuit import Drive
 from rig.sim.world import World
+
+GPIO_VOLTS = 3.3
+SERIES_OHMS = 330.0 + 40.0  # a bare card's resistor, and the line's own driver
+PULL_DOWN = Drive(0.0, 50e3)  # as most lines are after a boot
 
 Line = int | str
 """A GPIO line's number, or an analyser and its probe, as `fx2lafw D0`."""
@@ -34,11 +39,14 @@ class Wiring:
                     self.nets[f"{table.settings.device} {probe}"] = f"{table.name}.{name}"
 
     def _wire_outputs(self, table: Table) -> None:
-        card = BareCard(self._world) if table.role == "die" else None
-        for name, line in table.channels.items():
-            self.loads[line] = (
-                partial(card.drive, int(name[1])) if card else partial(self._relay, table, name)
-            )
+        if table.role != "die":
+            self.loads |= {
+                n: partial(self._relay, table, name) for name, n in table.channels.items()
+            }
+            return
+        pins: list[Drive | None] = [PULL_DOWN] * 3
+        self._world.part(Board).host_drives = pins
+        self.loads |= {n: partial(_drive, pins, int(name[1])) for name, n in table.channels.items()}
 
     def _relay(self, table: Table, name: str, level: int | None) -> None:
         """A floating input drifts low, which closes an active-low relay."""
@@ -53,3 +61,7 @@ class Wiring:
         if table is sharing[0]:
             path = table.settings.path or f"1-{len(self.usb) + 1}:1.0"
             self.usb[path] = BOARDS[table.rules.driver.lower()](self._world, sharing)
+
+
+def _drive(pins: list[Drive | None], pin: int, level: int | None) -> None:
+    pins[pin] = None if level is None else Drive(GPIO_VOLTS * level, SERIES_OHMS)

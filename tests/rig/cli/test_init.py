@@ -1,0 +1,42 @@
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from drivers.catalogue import DRIVERS
+from drivers.errors import InputError
+from rig.starter import write_project
+
+
+def test_a_new_project_passes_under_plain_pytest(rig_command, tmp_path):
+    folder = tmp_path / "my boards" / "first"
+    assert "pytest" in rig_command("init", folder).stdout
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "pytest", "--no-html"], cwd=folder, capture_output=True
+    )
+    assert done.returncode == 0, done.stdout
+    assert b"Verdict: PASS (SIMULATED" in done.stdout
+
+
+def test_its_bench_file_is_simulated_and_names_every_choice_of_driver(tmp_path):
+    text = write_project(tmp_path)[0].read_text()
+    assert tomllib.loads(text)["simulated"]
+    assert [
+        name for role in ("supply", "meter", "relays") for name in DRIVERS[role] if name not in text
+    ] == []
+
+
+def test_nothing_is_overwritten(tmp_path):
+    (tmp_path / "limits.toml").write_text("mine")
+    with pytest.raises(InputError, match=r"already has limits\.toml"):
+        write_project(tmp_path)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
+        ("limits.toml", "mine")
+    ]
+
+
+def test_a_file_in_the_folders_place(tmp_path):
+    (tmp_path / "taken").touch()
+    with pytest.raises(InputError, match="cannot write to"):
+        write_project(tmp_path / "taken")

@@ -1,0 +1,78 @@
+"""Every simulated model, as the keys of a bench file's table."""
+
+import tempfile
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+import tomli_w
+
+from drivers.catalogue import DRIVERS
+from rig.sim.instruments import COUNTERPARTS
+
+RELAYS = {"channels": {"motor": 1, "lights": 2}}
+PINS = {"driver": "gpio", "channels": {"motor": 20, "lights": 21}}
+VARIANTS = ("write_only", "text", "binary", "feedback")
+
+
+def _models(role, **keys):
+    return {
+        model: {"driver": driver, "model": model, **keys}
+        for driver in DRIVERS[role]
+        for model in resolve_name(COUNTERPARTS[driver]).MODELS
+    }
+
+
+CHOICES = {
+    "a_supply": _models("supply", envelope={"volts": 3.6, "amps": 0.1}),
+    "a_meter": _models("meter"),
+    "a_relay_board": {
+        **{
+            name: {"driver": name, **RELAYS} for name in DRIVERS["relays"].keys() - {"lcus", "gpio"}
+        },
+        **{f"lcus {each}": {"driver": "lcus", "variant": each, **RELAYS} for each in VARIANTS},
+        **{
+            f"{library} {active}": {"library": library, "active": active, **PINS}
+            for library in ("gpiod", "RPi.GPIO")
+            for active in ("high", "low")
+        },
+    },
+    "a_capture": {
+        "gpiod": {"driver": "gpiod", "channels": {"sync": 17}},
+        "rpi_gpio": {"driver": "rpi_gpio", "channels": {"sync": 17}},
+        "rigol_ds1000z": {"driver": "rigol_ds1000z", "channels": {"sync": 3}},
+        "sigrok": {
+            "driver": "sigrok",
+            "analyser": "fx2lafw",
+            "sample_rate": 100_000,
+            "channels": {"sync": "D2"},
+        },
+    },
+}
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `a_supply`, or one of its like, runs once for each."""
+    for name in CHOICES.keys() & set(metafunc.fixturenames):
+        ids = sorted(CHOICES[name])
+        metafunc.parametrize(name, [CHOICES[name][each] for each in ids], ids=ids)
+
+
+@pytest.fixture(scope="session")
+def choices():
+    return CHOICES
+
+
+@pytest.fixture
+def bench_of(tmp_path):
+    """Writes a simulated bench file of these tables, whose key `model` picks the simulator's."""
+
+    def write(**tables):
+        tables = {name: dict(keys) for name, keys in tables.items()}
+        models = {name: keys.pop("model") for name, keys in tables.items() if "model" in keys}
+        document = {"version": 1, "simulated": True, "simulator": {"models": models}, **tables}
+        path = Path(tempfile.mkdtemp(dir=tmp_path), "bench.toml")
+        path.write_text(tomli_w.dumps(document))
+        return path
+
+    return write
