@@ -6,7 +6,7 @@ That serves the conveyor's three pulses a second, and cannot resolve the die's 1
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from drivers.captures.edge_stream import EdgeStream
@@ -43,7 +43,8 @@ class RpiGpioCapture:
         try:
             yield partial(self._look, EdgeStream(self._name, self._claim(), self._clock))
         finally:
-            self._gpio.cleanup(list(self._names))
+            with suppress(Exception):  # rpi-lgpio fails again on a line that it could not claim
+                self._gpio.cleanup(list(self._names))
 
     def _look(self, stream: EdgeStream, seconds: float, max_silence: float | None) -> Traces:
         stream.begin(seconds, max_silence)

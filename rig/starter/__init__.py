@@ -1,18 +1,21 @@
 """The files of a new project."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 
 from drivers.errors import InputError
 
-NAMES = ("bench.toml", "limits.toml", "conftest.py", "test_idle_current.py", ".gitignore")
+NAMES = ("bench.toml", "limits.toml", "conftest.py", "test_idle_current.py")
+IGNORE = ".gitignore"
 
 
 def write_project(folder: Path) -> list[Path]:
-    """It writes nothing if any of its files is there already."""
+    """It writes nothing if any of its files is there already, but for git's, which it leaves."""
     paths = [folder / name for name in NAMES]
     try:
-        if taken := [path.name for path in paths if path.is_symlink() or path.exists()]:
+        paths += [] if os.path.lexists(folder / IGNORE) else [folder / IGNORE]
+        if taken := [path.name for path in paths if os.path.lexists(path)]:
             raise InputError(f"{folder} already has {', '.join(taken)}; name a new folder")
         folder.mkdir(parents=True, exist_ok=True)
         for path in paths:

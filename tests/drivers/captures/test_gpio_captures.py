@@ -107,7 +107,7 @@ def test_rpi_gpio_callbacks_are_stamped_by_us_and_not_debounced(gpio, transcript
     ],
 )
 def test_rpi_gpios_failures_name_the_way_out(gpio, transcript, function, error):
-    getattr(gpio, function).side_effect = error
+    getattr(gpio, function).side_effect = gpio.cleanup.side_effect = error
     driver = transcript.open(RpiGpioCapture, {"RPi.GPIO": gpio}, channels={"sync": 17})
     with pytest.raises(BenchError, match=f'{error}.*driver = "gpiod"'):
         driver.capture(1.0)

@@ -36,6 +36,12 @@ def test_nothing_is_overwritten(tmp_path):
     ]
 
 
+def test_a_repository_keeps_its_own_gitignore(tmp_path):
+    (tmp_path / ".gitignore").write_text("mine")
+    assert len(write_project(tmp_path)) == 4
+    assert (tmp_path / ".gitignore").read_text() == "mine"
+
+
 def test_a_file_in_the_folders_place(tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(InputError, match="cannot write to"):
