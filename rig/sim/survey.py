@@ -16,6 +16,8 @@ from rig.sim.dice_o_matic import camera_faults
 from rig.sim.dice_o_matic import faults as conveyor_faults
 from rig.sim.fault import Fault
 from rig.sim.led_die import faults as die_faults
+from rig.sim.puzzle_die import faults as puzzle_faults
+from rig.sim.rubiks_clock import faults as clock_faults
 
 Command = Callable[..., list[str]]
 """Makes the command that runs the plans, from pytest's further arguments."""
@@ -24,9 +26,10 @@ _PLANS_FOR = {
     "led_die": die_faults.FAULTS,
     "dice_o_matic": conveyor_faults.FAULTS,
     "camera or dice_o_matic": camera_faults.FAULTS,
+    "puzzle_die": puzzle_faults.FAULTS,
+    "rubiks_clock": clock_faults.FAULTS,
 }
 """By the folders of the plans that could see them, as pytest's -k takes them."""
-_OTHER_PLANS = "not (led_die or dice_o_matic or camera)"
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def survey(faults: Sequence[Fault], command: Command, all_plans: bool = False) -
 
 
 def _plans_for(fault: Fault) -> str:
-    return next((plans for plans, faults in _PLANS_FOR.items() if fault in faults), _OTHER_PLANS)
+    return next((plans for plans, faults in _PLANS_FOR.items() if fault in faults), "")
 
 
 def _try(fault: Fault | None, command: Command, plans: str) -> Catch:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rig.devices.diagnosis import dice_o_matic, led_die
+from rig.devices.diagnosis import dice_o_matic, led_die, puzzles
 from rig.devices.diagnosis.evidence import Evidence, Suspect
 
 __all__ = ["Suspect", "diagnose"]
@@ -14,5 +14,7 @@ def diagnose(folder: Path) -> dict[str, Suspect]:
     suspects = {
         "led_die": next(led_die.suspects(evidence), None),
         "dice_o_matic": next(dice_o_matic.suspects(evidence), None),
+        "puzzle_die": next(evidence.showing(puzzles.PUZZLE_DIE), None),
+        "rubiks_clock": next(evidence.showing(puzzles.RUBIKS_CLOCK), None),
     }
     return {device: suspect for device, suspect in suspects.items() if suspect}

@@ -69,17 +69,27 @@ def _dark_centre(seen: Evidence) -> Suspect:
     pin = Suspect("p2 is stuck low or never drives", ("p2_stuck_low", "p2_dead"))
     if seen.rows("face_shown"):
         return pin if seen.failed("face_shown") else led
-    return Suspect(f"{led.text}, or {pin.text}", led.candidates + pin.candidates)
+    return _either(led, pin)
 
 
 def _bridges(seen: Evidence) -> Iterator[Suspect]:
     paths = [row.value for row in seen.rows("ghost_path")]
     if seen.failed("unlit_current", "high"):  # LED 5 then adds to that pin's ghost path
         yield _bridged(*[(pin, 2) for pin in (0, 1) if not paths or paths[pin] == max(paths)])
-    elif paths and not any(paths) and seen.rows("lit_current"):  # either pin shuts both paths
-        yield _bridged((0, 1))
+    elif len(seen.failed("ghost_path", "low")) == 2:
+        yield _both_paths_shut(seen)
     elif any(row.value > HALF_A_SLOT for row in seen.failed("slot_overlap")):
         yield _bridged((0, 1), (0, 2), (1, 2))
+
+
+def _both_paths_shut(seen: Evidence) -> Suspect:
+    """Only a bridge also lights the wrong LEDs, which takes a probe or an operator to see."""
+    bridge, pull_ups = _bridged((0, 1)), Suspect("the pull-ups are on", ("pins_pulled_up",))
+    if seen.failed("face_shown") or seen.stopped_by("lights the LEDs"):
+        return bridge
+    return (
+        pull_ups if seen.rows("face_shown") or seen.rows("seen_lit") else _either(bridge, pull_ups)
+    )
 
 
 def _leaks(seen: Evidence) -> Iterator[Suspect]:
@@ -116,6 +126,10 @@ def _weak_ghost_path(seen: Evidence) -> Iterator[Suspect]:
         else:
             text = f"p{pin}'s pull-up is on, or current leaks past an LED on p{1 - pin}"
             yield Suspect(text, (f"p{pin}_pulled_up", "leaky_led"))
+
+
+def _either(one: Suspect, other: Suspect) -> Suspect:
+    return Suspect(f"{one.text}, or {other.text}", one.candidates + other.candidates)
 
 
 def _leds(leds: Sequence[int], *ways: str) -> Suspect:

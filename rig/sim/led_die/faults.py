@@ -96,6 +96,7 @@ def _of_the_program() -> Iterator[Fault]:
 
     for pin in (0, 1):
         yield Fault(f"p{pin}_pulled_up", f"p{pin}'s pull-up is left on", model(pulled_up=1 << pin))
+    yield Fault("pins_pulled_up", "All three pull-ups are left on", model(pulled_up=0b111))
     yield Fault("slow_clock", "The controller's clock runs 15 % slow", model(clock_ratio=0.85))
     yield Fault("fast_clock", "The controller's clock runs 20 % fast", model(clock_ratio=1.2))
     yield Fault(

@@ -1,0 +1,110 @@
+"""Each fault in the catalogue fails the plan that is meant for it, and is then named."""
+
+import json
+import re
+
+import pytest
+import typer
+
+from rig.cli import faults
+from rig.sim.faults import DEVICE_FAULTS
+from rig.sim.survey import catch_in
+
+MEANT_FOR = {
+    r"led\d_.*|p\d_(p\d_bridged|stuck_.*|dead)|card_absent|brown_out|pins_pulled_up": "wiring",
+    r"p\d_pulled_up": "wiring ghost_glow",
+    r"leaky_led": "ghost_glow",
+    r"(slow|fast)_clock|channels_overlap": "multiplex_timing",
+    r"face_table_wrong": "faces",
+    r"shuffle_.*": "shuffle",
+    r"spin_too_fast|pi_leaky": "spin",
+    r"padding_missing": "flicker",
+    r"pi_open|rest_rewinds": "roll",
+    r"po_level_off|servo_span_short": "bynase",
+    r"disc_.*|sync_.*|motor_hunting|chain_stiff_link": "trigger_jitter",
+    r"clutch_slipping|conveyor_jam": "trigger_jitter",
+    r"motor_runs_on": "jam_stop",
+    r"lights_relay_stuck": "relay_switching",
+    r"lights_(failed|dim)|frames_dropped|trigger_late|exposure_long|hopper_starved": "frame_sync",
+    r"flaps_worn|paint_worn": "pip_reading",
+    r"dice_loaded": "roll_fairness",
+    r"puzzle_.*": "puzzle_fit",
+    r"clock_.*": "clock_twin",
+}
+
+
+@pytest.mark.parametrize("name", [fault.name for fault in DEVICE_FAULTS])
+def test_it_is_caught_and_named(run_plans, name):
+    (plans,) = [plans.split() for names, plans in MEANT_FOR.items() if re.fullmatch(names, name)]
+    result = run_plans(f"--fault={name}", plans=plans)
+    catch = catch_in(result.folder, name)
+    assert plans[0] in catch.caught_by, result.output
+    assert name in catch.candidates, result.output
+    assert len(catch.candidates) <= 4
+    assert f"Likely fault: {catch.diagnosis}." in result.output
+
+
+@pytest.fixture
+def unattended(monkeypatch):
+    monkeypatch.setattr("rig.sim.hosts.SimulatedHost.simulates_operator", False)
+    monkeypatch.setattr("sys.stdin", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "tables", "diagnosis"),
+    [
+        ("led4_open", ["meter"], "LED 4 or 6 is open or reversed"),
+        ("led9_reversed", ["meter"], "LED 1 or 9 is open or reversed"),
+        ("led2_open", [], "LED 2 or 8 is open or reversed"),
+        ("led5_open", ["meter", "die_probe"], "LED 5 is open or reversed"),
+        ("p2_dead", ["meter", "die_probe"], "p2 is stuck low or never drives"),
+        ("p0_p1_bridged", ["meter"], "p0 is bridged to p1, or the pull-ups are on"),
+    ],
+)
+def test_with_no_operator_the_instruments_narrow_it_to_a_pair(
+    run_plans, bench_file, unattended, name, tables, diagnosis
+):
+    file = bench_file("supply", "die", *tables)
+    result = run_plans(f"--fault={name}", f"--bench={file}", plans=["wiring", "faces"])
+    assert not result.rows(name="seen_lit")
+    assert catch_in(result.folder, name).diagnosis == diagnosis
+
+
+def test_after_a_short_the_card_never_gets_its_full_voltage(run_plans):
+    log = (run_plans("--fault=led5_shorted", plans=["wiring"]).folder / "wire.log").read_text()
+    assert set(re.findall(r"SOUR1:VOLT ([\d.]+)", log)) == {"1.900"}
+
+
+def test_a_run_that_only_errs_gets_no_diagnosis(run_plans):
+    result = run_plans("--fault=uart_backfeed", plans=["ghost_glow"])
+    assert result.status
+    assert "Likely fault" not in result.output
+
+
+def test_the_command_ignores_the_user_s_bench(rig_command, monkeypatch, tmp_path):
+    (tmp_path / "bench.toml").write_text("not a bench")
+    monkeypatch.setenv("RIG_BENCH", "missing.toml")
+    done = rig_command("faults", "puzzle_mirrored", "--json")
+    (fault,) = json.loads(done.stdout)["faults"]
+    assert (done.returncode, fault["name"], fault["caught_by"]) == (
+        0,
+        "puzzle_mirrored",
+        ["puzzle_fit"],
+    )
+
+
+def test_a_fault_that_escapes_fails_the_command(monkeypatch, capsys):
+    command = faults.pytest_command
+    monkeypatch.setattr(
+        faults, "pytest_command", lambda *given: command(*given, "-k", "test_faces and puzzle")
+    )
+    with pytest.raises(typer.Exit) as ended:
+        faults.faults(["puzzle_pip_proud"])
+    assert ended.value.exit_code == 1
+    assert "ESCAPED" in capsys.readouterr().out
+
+
+def test_a_misspelt_fault_gets_a_suggestion(rig_command):
+    done = rig_command("faults", "led4_opne")
+    assert done.returncode == 2
+    assert "did you mean 'led4_open'?" in done.stderr
