@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: plans test test-kernel lint benchmarks firmware
+.PHONY: plans test test-lowest test-kernel lint benchmarks firmware
 
 plans: .venv/installed
 	$(BIN)/pytest test_plans $(ARGS)
 
 test: .venv/installed-dev .venv-peers/installed
 	$(BIN)/pytest tests -n auto $(ARGS)
+
+# Each dependency at the lowest version that pyproject.toml allows.
+test-lowest: .venv-peers/installed
+	$(PYTHON) -m venv --clear .venv-lowest
+	grep -oE '"[A-Za-z0-9._-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-lowest/pins
+	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/pins --editable '.[dev]'
+	.venv-lowest/bin/pytest test_plans --bench sim
+	.venv-lowest/bin/pytest tests -n auto $(ARGS)
 
 test-kernel: .venv/installed-dev
 	tests/kernel/run
