@@ -45,16 +45,7 @@ class Card:
 
     def measure_idle(self, vcc: float) -> Idle:
         self._refuse_above_ceiling(vcc)
-        below, above = max(0.0, round(vcc - SLOPE_STEP, 6)), round(vcc + SLOPE_STEP, 6)
-        # A supply rises several times faster than it falls, so the samples go upwards if they may.
-        lower = self._sample(below) if above > self._top else None
-        here = self._sample(vcc)
-        if here.amps.value < SHOWS_A_SLOPE * here.amps.uncertainty:
-            slope = ANY_SLOPE
-        elif lower or here.amps.high * math.exp(STEEPEST * SLOPE_STEP) > self._stop_current:
-            slope = log_slope(lower or self._sample(below), here)
-        else:
-            slope = log_slope(here, self._sample(above))
+        here, slope = self._sample_with_slope(vcc)
         return Idle(here.card_volts, refer_to(vcc, here, slope))
 
     def ghost_ratio(self, vcc: float) -> Reading:
@@ -89,6 +80,19 @@ class Card:
     @property
     def _top(self) -> float:
         return min(self._bench.supply.envelope.volts, self._ceiling)
+
+    def _sample_with_slope(self, vcc: float) -> tuple[Sample, Reading]:
+        """A supply rises far faster than it falls, so the two samples go upwards if they may."""
+        below, above = max(0.0, round(vcc - SLOPE_STEP, 6)), round(vcc + SLOPE_STEP, 6)
+        if above > self._top:
+            lower, here = self._sample(below), self._sample(vcc)
+            return here, log_slope(lower, here)
+        here = self._sample(vcc)
+        if here.amps.value < SHOWS_A_SLOPE * here.amps.uncertainty:
+            return here, ANY_SLOPE
+        if here.amps.high * math.exp(STEEPEST * SLOPE_STEP) > self._stop_current:
+            return here, log_slope(self._sample(below), here)
+        return here, log_slope(here, self._sample(above))
 
     def _sample(self, vcc: float) -> Sample:
         self._refuse_above_ceiling(vcc)
