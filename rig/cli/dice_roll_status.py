@@ -37,17 +37,22 @@ class Status:
         writer.start()
         try:
             yield
+            self._show()
         finally:
             self._send(None)
             writer.join(timeout=2)
 
     def refresh(self) -> None:
         self._pace()
-        if not self._console.is_terminal:
-            self._log()
-        elif time.monotonic() - self._refreshed >= REFRESH_SECONDS:
+        if time.monotonic() - self._refreshed >= REFRESH_SECONDS:
             self._refreshed = time.monotonic()
+            self._show()
+
+    def _show(self) -> None:
+        if self._console.is_terminal:
             self._send("\n".join(paragraphs(aligned(self._rows()))))
+        else:
+            self._log()
 
     def _pace(self) -> None:
         """A simulator's rest takes no time, and an endless one would spin the processor."""

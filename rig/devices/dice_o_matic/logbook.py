@@ -57,3 +57,5 @@ class Logbook:
         record("pictures_refused", tally.refused / figures.buckets)
         record("buckets_empty", tally.empty / figures.buckets)
         record("refusals_even_p", tally.favour_p())
+        if warning := tally.favouritism():
+            self._run.remark(PLAN, warning)

@@ -22,12 +22,13 @@ class Machine:
 
     def run(self, carry_on: Callable[[], bool]) -> None:
         """Until it halts, or `carry_on` says no. That is asked at every turn, so must be quick."""
+        self._take_stock()
         while not self.spool.halt and carry_on():
-            self._take_stock()
             if self.controller.state is State.ROLLING:
                 self._roll(carry_on)
             else:
                 self.clock.sleep(REST_SECONDS)
+                self._take_stock()
 
     def _roll(self, carry_on: Callable[[], bool]) -> None:
         with self.roller.rolling():

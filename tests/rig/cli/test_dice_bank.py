@@ -117,6 +117,12 @@ def test_any_other_address_is_refused_before_it_is_bound(extra, monkeypatch, hos
     assert not Path("bank.sqlite").exists()
 
 
+@pytest.mark.parametrize("address", ["http://", "http://:80", "http://a:b", "http://a:99999"])
+def test_a_broken_address_is_refused_before_it_is_used(extra, address):
+    with pytest.raises(InputError, match="is no address"):
+        open_bank(address)
+
+
 def test_a_server_that_is_down_is_an_outage(extra):
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))

@@ -1,5 +1,6 @@
 """A bank that `rig dice bank serve` offers."""
 
+from contextlib import suppress
 from typing import TypeVar
 
 import httpx
@@ -16,15 +17,12 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 class BankClient:
     def __init__(self, address: str, token: str) -> None:
-        try:
-            self._http = httpx.Client(
-                base_url=address,
-                headers={"Authorization": f"Bearer {token}"} if token else {},
-                timeout=TIMEOUT_SECONDS,
-                trust_env=False,  # the token is for the bank, and not for a proxy
-            )
-        except httpx.InvalidURL as error:
-            raise InputError(f"{address} is no address: {error}; write http://HOST:PORT") from None
+        self._http = httpx.Client(
+            base_url=_url(address),
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=TIMEOUT_SECONDS,
+            trust_env=False,  # the token is for the bank, and not for a proxy
+        )
         self._name = f"the bank at {address}"
 
     def level(self) -> Level:
@@ -51,6 +49,13 @@ class BankClient:
             return answer.model_validate_json(reply.content)
         except ValidationError:  # a failing server, or a network's sign-in page
             raise BankAway(f"{self._name} gives no sound answer: {_reason(reply)}") from None
+
+
+def _url(address: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        if (url := httpx.URL(address)).host and 0 <= (url.port or 0) < 2**16:
+            return url
+    raise InputError(f"{address} is no address; write http://HOST:PORT")
 
 
 def _reason(reply: httpx.Response) -> str:

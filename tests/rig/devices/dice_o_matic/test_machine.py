@@ -5,6 +5,7 @@ import gc
 import os
 import sqlite3
 import sys
+from array import array
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -152,7 +153,8 @@ def test_an_exception_switches_everything_off_and_latches_nothing(works):
 def test_it_holds_the_bank_in_its_band(works):
     """Two hours of a small bank. RIG_SOAK_DAYS=14 makes it a fortnight of the real one."""
     band, days = ((920_000, 1_000_000), DAYS) if DAYS else ((9500, 10_000), 2 / 24)
-    rig, levels, objects = works(band=band), [], []
+    rig, objects = works(band=band), []
+    levels = array("q")  # a list of them would count as the machine's growth
     for number in range(band[1] // 1000):
         rig.bank.add(Block(id=f"old-{number}", simulated=True, rolls="1" * 1000))
 
