@@ -13,7 +13,7 @@ test: .venv/installed-dev .venv-peers/installed
 test-lowest: .venv-peers/installed
 	$(PYTHON) -m venv --clear .venv-lowest
 	grep -oE '"[A-Za-z0-9._-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-lowest/pins
-	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/pins --editable '.[dev]'
+	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/pins --editable '.[test]'
 	.venv-lowest/bin/pytest test_plans --bench sim
 	.venv-lowest/bin/pytest tests -n auto $(ARGS)
 
