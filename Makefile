@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: plans test test-lowest test-kernel lint benchmarks firmware
+.PHONY: plans test coverage test-lowest test-kernel lint benchmarks firmware
 
 plans: .venv/installed
 	$(BIN)/pytest test_plans $(ARGS)
 
 test: .venv/installed-dev .venv-peers/installed
 	$(BIN)/pytest tests -n auto $(ARGS)
+
+coverage:
+	$(MAKE) test ARGS="--cov $(ARGS)"
 
 # Each dependency at the lowest version that pyproject.toml allows.
 test-lowest: .venv-peers/installed
