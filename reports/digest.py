@@ -11,6 +11,7 @@ from reports.units import engineering
 from reports.verdicts import NOT_PASSED, SEVERITY, Verdict, is_number
 
 MOST_PER_QUANTITY = 5
+MOST_SKIPPED_BY_NAME = 4
 SOURCES = {
     "simulated": "SIMULATED: no hardware was measured",
     "recorded": "RECORDED: from a recording, not from a live bench",
@@ -61,6 +62,11 @@ class Tally:
         return lines
 
 
+def _as_tables(roles: list[str]) -> str:
+    """As the bench file spells them. A role may be followed by why it cannot be had."""
+    return " ".join("[{}]{}{}".format(*role.partition(" ")) for role in roles)
+
+
 class Digest:
     def __init__(self, run: StoredRun) -> None:
         self.run, self.record = run, run.record
@@ -104,11 +110,12 @@ class Digest:
         return remarks + self._missing_roles() + self._other_skips() + self.record.overdue
 
     def _missing_roles(self) -> list[str]:
-        wants = ", ".join(
-            f"{plan} needs {' '.join(f'[{role}]' for role in roles)}"
-            for plan, roles in self.record.skipped.items()
-        )
-        return [f"Skipped, for want of tables in the bench file: {wants}"] if wants else []
+        skipped = self.record.skipped
+        if len(skipped) > MOST_SKIPPED_BY_NAME:
+            roles = _as_tables(sorted(set().union(*skipped.values())))
+            return [f"Skipped {len(skipped)} plans (see run.json), for want of {roles}"]
+        wants = ", ".join(f"{plan} needs {_as_tables(roles)}" for plan, roles in skipped.items())
+        return [f"Skipped: {wants}"] if wants else []
 
     def _other_skips(self) -> list[str]:
         skips = Counter(

@@ -1,6 +1,6 @@
 """Records one run into one folder. A row is in its file before `record` returns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
@@ -38,7 +38,10 @@ class Bench(Protocol):
     def describe(self) -> Mapping[str, Any]:
         """Keys for run.json. Asked again after each test, because instruments open lazily."""
 
-    def log_to(self, folder: Path) -> None:
+    def problems(self) -> list[str]:
+        """Reasons to distrust the run, such as a motor that may still be on."""
+
+    def log_to(self, folder: Path, on_closing: Callable[[], None]) -> None:
         """From now on, keep the wire log and the captures in this folder."""
 
 
@@ -91,7 +94,7 @@ class Run:
         self._save()
         if bench:
             with writing(self.folder):
-                bench.log_to(self.folder)
+                bench.log_to(self.folder, self._bench_closed)
 
     def __enter__(self) -> Self:
         return self
@@ -194,6 +197,19 @@ class Run:
         if (line := one_line(text)) not in self._record.errors:
             self._record.errors.append(line)
 
+    def _note_bench_problems(self) -> None:
+        for problem in self._bench.problems() if self._bench else []:
+            self._note_error(problem)
+
+    def _bench_closed(self) -> None:
+        """A script closes its run before its bench, whose last safe step still counts."""
+        known = len(self._record.errors)
+        self._note_bench_problems()
+        if self._closed and len(self._record.errors) > known:
+            with suppress(ReportError):  # the bench's own exception says more
+                self._save(verdict=Verdict.ERROR)
+                rebuild(self.folder, html=self._html)
+
     def close(
         self,
         *,
@@ -209,6 +225,7 @@ class Run:
         if self._closed:
             return self._record
         self._closed = True
+        self._note_bench_problems()
         self._record.skipped = {plan: sorted(roles) for plan, roles in (skipped or {}).items()}
         self._measurements.close()
         self._tests.close()

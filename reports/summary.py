@@ -5,13 +5,19 @@ from pathlib import Path
 from reports.digest import SOURCES, Digest
 from reports.stored_run import StoredRun
 from reports.terminal import aligned, paragraphs
+from reports.verdicts import Verdict
+
+MOST_QUANTITIES = 30
+"""Past this, the table has a line for each plan, unless the whole table is asked for."""
 
 
-def summary(folder: str | Path) -> list[str]:
+def summary(folder: str | Path, *, whole: bool = False) -> list[str]:
     digest = Digest(StoredRun(folder))
     findings = [f"{verdict} {text}".strip() for verdict, text in digest.findings]
     ending = [_verdict(digest), f"Run folder: {folder}"]
-    return paragraphs(_quantities(digest), findings, digest.notices, ending)
+    brief = not whole and len(digest.tallies) > MOST_QUANTITIES
+    table = _plans(digest) if brief else _quantities(digest)
+    return paragraphs(table, findings, digest.notices, ending)
 
 
 def summary_data(folder: str | Path) -> dict[str, object]:
@@ -42,8 +48,19 @@ def _quantities(digest: Digest) -> list[str]:
     return aligned(rows) if digest.tallies else []
 
 
+def _plans(digest: Digest) -> list[str]:
+    rows = [("plan", "values", "verdict")]
+    failing = (test.plan for test in digest.own_failures)
+    for plan in dict.fromkeys([*(plan for plan, _ in digest.tallies), *failing]):
+        tallies = [tally for (its_plan, _), tally in digest.tallies.items() if its_plan == plan]
+        ends = [Verdict(test.outcome) for test in digest.own_failures if test.plan == plan]
+        verdict = Verdict.worst([*(tally.verdict for tally in tallies), *ends])
+        rows.append((plan, str(sum(tally.verdicts.total() for tally in tallies)), verdict))
+    return [*aligned(rows), "`rig report` with the run's folder lists every quantity."]
+
+
 def _verdict(digest: Digest) -> str:
     record = digest.record
     unit = f" for serial {record.serial}" if record.serial else ""
-    asides = filter(None, [digest.caveat, SOURCES.get(record.source)])
-    return f"Verdict{unit}: {record.outcome}" + "".join(f" ({aside})" for aside in asides)
+    asides = "; ".join(filter(None, [SOURCES.get(record.source), digest.caveat]))
+    return f"Verdict{unit}: {record.outcome}" + (f" ({asides})" if asides else "")

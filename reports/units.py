@@ -11,7 +11,10 @@ from reports.errors import ReportError
 from reports.verdicts import is_number
 
 # Only these take a prefix, so "5 min" is not five milli-inches.
-SI_UNITS = ("A", "V", "W", "s", "Hz", "Ω", "Ohm", "ohm", "F", "H", "J", "m", "N", "Pa", "K", "lx")
+SI_UNITS = (
+    *("A", "V", "W", "s", "Hz", "Ω", "Ohm", "ohm", "F", "H", "J", "m", "N", "Pa", "K", "lx"),
+    *("m/s", "s/s", "V/s"),
+)
 PREFIXES = {-15: "f", -12: "p", -9: "n", -6: "µ", -3: "m", 0: "", 3: "k", 6: "M", 9: "G"}
 
 _QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\s\d.,;=+-]*)")

@@ -11,12 +11,10 @@ if TYPE_CHECKING:
     from reports.loading import load_runs
     from reports.run import Run
     from rig import driver_kit, signals, sim
-    from rig.bench.answers import Answers
     from rig.bench.bench import Bench
     from rig.bench.operator import Operator
 
 __all__ = [
-    "Answers",
     "Bench",
     "BenchError",
     "BoardFault",
@@ -34,7 +32,6 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Answers": "rig.bench.answers:Answers",
     "Bench": "rig.bench.bench:Bench",
     "BenchError": "drivers.errors:BenchError",
     "BoardFault": "drivers.errors:BoardFault",

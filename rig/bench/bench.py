@@ -46,6 +46,7 @@ class Bench:
         self._guardian = Guardian(file)
         self._instruments = Instruments(file, host, self._guardian.motor_running)
         self._safe_state: dict[str, list[Outcome]] = {}
+        self._on_closing: Callable[[], None] = lambda: None
         self._closed, self._owner = False, os.getpid()
         with ExitStack() as stack:
             stack.enter_context(interrupts.caught(self._first_aid))
@@ -168,9 +169,11 @@ class Bench:
                 if unsafe(outcomes) and not isinstance(self._host, ReplayHost):
                     with suppress(OSError):  # after a hang-up there is no terminal
                         print(warning(unsafe(outcomes)), file=sys.stderr, flush=True)
+            self._on_closing()
         return outcomes
 
-    def log_to(self, folder: Path) -> None:
+    def log_to(self, folder: Path, on_closing: Callable[[], None]) -> None:
+        self._on_closing = on_closing
         self._instruments.log_to(folder)
         self._guardian.log_to(folder)
 

@@ -149,8 +149,6 @@ def _operate(bench: Bench, machine: Machine, run: Run, seconds: float) -> None:
     finally:
         bench.shut_down()
         logbook.write()
-        for problem in bench.problems():
-            run.add_error(problem)
 
 
 def _conclude(run: Run, halt: str, json: bool) -> None:

@@ -19,5 +19,5 @@ def report(
 ) -> None:
     """Show a run's summary, and rebuild its page and tables, also after it was killed."""
     rebuild(run)
-    typer.echo(as_json(summary_data(run)) if json else "\n".join(summary(run)))
+    typer.echo(as_json(summary_data(run)) if json else "\n".join(summary(run, whole=True)))
     raise typer.Exit(0 if StoredRun(run).record.outcome == Verdict.PASS else 1)

@@ -17,6 +17,7 @@ def pytest_command(*arguments: str) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "pytest", "-p", "fixtures.plugin", "-p", "no:cacheprovider"),
         *("-c", os.devnull, f"--rootdir={PLANS.parent}", f"--confcutdir={PLANS}"),
+        *("-q", "-rN"),  # pytest would name each test by its long path into the installation
         *("--import-mode=importlib", str(PLANS), *arguments),
     ]
 

@@ -40,7 +40,7 @@ def timing(
     """Measure the period and jitter of a recording, and say what the jitter is made of."""
     from drivers.recordings import read_recording
     from rig.cli import timing_figures, timing_text
-    from rig.signals import Timing
+    from rig.signals.timing import Timing
 
     if channel is None and (plot or to):
         raise InputError("--plot and --to need a --channel; run without them to list the channels")

@@ -8,7 +8,8 @@ import numpy as np
 
 from drivers.edges import Edges, Traces
 from drivers.reading import Reading
-from rig.signals import Rhythm, Timing, delays, mean_time, spread_of
+from rig.signals.timing import Rhythm, Timing, spread_of
+from rig.signals.widths import delays, mean_time
 
 Figures = dict[str, Any]
 

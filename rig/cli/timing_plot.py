@@ -9,8 +9,8 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from drivers.errors import InputError
 from drivers.reading import engineering
-from rig.signals import Rhythm, Timing
 from rig.signals.sampling import Floats
+from rig.signals.timing import Rhythm, Timing
 
 _KINDS = (".png", ".svg", ".pdf")
 _MOST_POINTS = 4000

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from drivers.reading import Reading, engineering
 from reports.terminal import aligned, paragraphs
 from rig.cli.timing_figures import Figures
-from rig.signals import Spread
+from rig.signals.timing import Spread
 
 _Row = Sequence[str]
 # Each one's label, and its floor as a multiple of a period's.

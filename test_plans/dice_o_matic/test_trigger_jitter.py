@@ -2,7 +2,7 @@
 
 from reports.verdicts import Verdict
 from rig.devices.dice_o_matic.triggers import likely_causes, slot_travel
-from rig.signals import Rhythm
+from rig.signals.timing import Rhythm
 
 
 def test_triggers(conveyor, record, setting):

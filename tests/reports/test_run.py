@@ -93,6 +93,29 @@ def test_the_summary_tells_all_that_qualifies_a_verdict(open_run, reading):
     assert told(run.folder).count("INCONCLUSIVE glow") == 1
 
 
+def test_a_long_summary_has_a_line_for_each_plan_and_hides_no_failure(open_run, reading):
+    run = open_run()
+    run.begin_test("many", "test_many", {})
+    for number in range(31):
+        run.record(f"quantity_{number}", number)
+    run.end_test(Verdict.FAIL, 0.1, "it smoked")
+    run.begin_test("glow", "test_dark", {"vcc": 2})
+    run.record("current", reading(2e-6, 1e-7))
+    run.end_test(Verdict.PASS, 0.1)
+    run.begin_test("silent", "test_silent", {})
+    run.end_test(Verdict.ERROR, 0.1, "no reply")
+    run.close(skipped={f"plan_{n}": ["relays", "camera (no OpenCV)"] for n in range(5)})
+    lines = summary(run.folder)
+    assert [line.split() for line in lines[1:4]] == [
+        ["many", "31", "FAIL"],
+        ["glow", "1", "FAIL"],
+        ["silent", "0", "ERROR"],
+    ]
+    assert "FAIL glow: current at vcc=2 V: 2.0 µA ± 0.1 µA, above 1 µA" in lines
+    assert "Skipped 5 plans (see run.json), for want of [camera] (no OpenCV) [relays]" in lines
+    assert "quantity_30" in "".join(summary(run.folder, whole=True))
+
+
 def test_the_summary_does_not_grow_with_the_rows(open_run):
     with open_run() as run:
         for n in range(500):

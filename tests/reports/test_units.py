@@ -18,6 +18,8 @@ from reports.errors import ReportError
         ("5 min", (5.0, "min")),
         ("5 m", (5.0, "m")),
         ("3 mm", (0.003, "m")),
+        ("274 mm/s", (0.274, "m/s")),
+        ("0.3 m/s", (0.3, "m/s")),
         ("2 Pa", (2.0, "Pa")),
         ("1 MHz", (1e6, "Hz")),
         ("19.9 %", (0.199, "")),
@@ -34,7 +36,7 @@ def test_what_could_be_misread_is_refused(text):
         units.parse(text)
 
 
-@given(st.floats(-1e30, 1e30), st.sampled_from(["A", "s", "Hz", "rpm", "m/s2"]))
+@given(st.floats(-1e30, 1e30), st.sampled_from(["A", "s", "Hz", "rpm", "m/s", "m/s2"]))
 def test_a_spelled_value_reads_back_exactly(value, unit):
     spelled = units.spell(value, unit)
     assert spelled == value or units.parse(spelled) == (value, unit)

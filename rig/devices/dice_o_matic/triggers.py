@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from drivers.reading import Reading, engineering
-from rig.signals import PulseTrain, Rhythm
+from rig.signals import PulseTrain
+from rig.signals.timing import Rhythm
 
 BUCKET_PITCH = 0.09525  # metres: ten links of ANSI 35 chain
 _JITTERS = {"trigger_jitter_rms", "trigger_jitter_pp", "trigger_slot_offset"}

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+import rig
 from drivers.clock import VirtualClock
 from drivers.links.wire_log import Event, read_wire_log
+from reports.stored_run import StoredRun
 from rig import Bench, BenchError, BoardFault, InputError
 from rig.bench.choice import choose_file
 from rig.bench.host import Scenario
@@ -29,7 +31,7 @@ class Lab:
         self.simulation = Simulation(file, VirtualClock(), Scenario(faults, seed))
         self.world = self.simulation.world
         self.bench = Bench(file, InProcessHost(self.simulation))
-        self.bench.log_to(Path())
+        self.bench.log_to(Path(), lambda: None)
 
     def sent(self):
         entries = read_wire_log(Path("wire.log"))
@@ -160,7 +162,7 @@ def test_one_reset_is_measured_again_and_a_second_fails_the_board(lab):
     assert len(display.watch_face(1, 0.25)["e"].rising) in range(49, 52)
 
     def reset_meanwhile():
-        lab.world.part(Board).controller.boot(lab.world.now_ns)
+        lab.world.part(Board).processor.reset(lab.world.now_ns)
         lab.bench.clock.sleep(0.2)
 
     with pytest.raises(BoardFault, match="keeps resetting at 3 V"):
@@ -218,6 +220,20 @@ def test_one_failing_step_does_not_stop_the_others(lab, capsys, gone, left_on):
         lab.bench.close()
     assert lab.switched_on() == left_on
     assert "NOT KNOWN TO BE SAFE" in capsys.readouterr().err
+
+
+def test_a_scripts_run_does_not_pass_if_its_bench_then_fails_to_switch_off():
+    Path("limits.toml").write_text("version = 1\nscript.ran.equal = 1")
+    bench = rig.sim.bench(faults=["relay_welded"])
+    with rig.Run(bench, limits="limits.toml", html=False) as run:
+        bench.relays.on("motor")
+        run.record("ran", 1)
+    assert StoredRun(run.folder).record.verdict == "PASS"
+    with pytest.raises(BenchError, match="MAY STILL BE ON"):
+        bench.close()
+    record = StoredRun(run.folder).record
+    assert record.verdict == "ERROR"
+    assert "relays.motor MAY STILL BE ON" in record.errors[0]
 
 
 def test_a_welded_relay_is_found_although_its_board_says_off(open_lab):

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drivers.recordings import read_recording
-from rig.signals import analyse_pulses, mean_of, student_t
+from rig.signals import analyse_pulses, mean_of
+from rig.signals.sampling import student_t
 
 PERIOD = 0.3125
 ONE_DEGREE = PERIOD * 2 / 360

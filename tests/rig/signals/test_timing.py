@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from rig.signals import Timing, delays, spread_of
+from rig.signals.timing import Timing, spread_of
+from rig.signals.widths import delays
 
 BEATS = np.arange(20_000)
 

@@ -8,7 +8,7 @@ import numpy as np
 from drivers.cameras.role import Image
 from drivers.reading import Reading
 from rig.devices.dice_o_matic.vision.sighting import Die, Sighting
-from rig.signals import mean_of, student_t
+from rig.signals.sampling import mean_of, student_t
 
 
 class Framing:

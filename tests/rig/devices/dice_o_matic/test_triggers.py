@@ -5,7 +5,7 @@ import pytest
 
 from drivers.edges import NANOSECOND, Edges, Level
 from rig.devices.dice_o_matic.triggers import likely_causes
-from rig.signals import Rhythm
+from rig.signals.timing import Rhythm
 
 BEATS = np.arange(84)
 STEADY = 0.3125 + np.random.default_rng(0).normal(0, 2e-4, len(BEATS))
