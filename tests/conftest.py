@@ -99,6 +99,7 @@ def run_plans(tmp_path):
         arguments = [
             *("-p", "fixtures.plugin", "-p", "no:cacheprovider", "--capture=no", "--assert=plain"),
             *("--disable-plugin-autoload", f"--report-dir={reports}"),
+            *("-p", "no:unraisableexception"),  # it would sweep this whole process for garbage
             *([] if html else ["--no-html"]),
             *map(path_of, plans),
             *options,

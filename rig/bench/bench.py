@@ -172,7 +172,7 @@ class Bench:
             self._on_closing()
         return outcomes
 
-    def log_to(self, folder: Path, on_closing: Callable[[], None]) -> None:
+    def log_to(self, folder: Path, on_closing: Callable[[], None] = lambda: None) -> None:
         self._on_closing = on_closing
         self._instruments.log_to(folder)
         self._guardian.log_to(folder)

@@ -23,6 +23,7 @@ class _State:
     holds: int = 0
     pending: int | None = None
     quiet_until: float = 0.0
+    stopped_by: int | None = None
     previous: dict[int, Any] = field(default_factory=dict)
 
 
@@ -36,7 +37,7 @@ def caught(first_aid: Callable[[], None] = lambda: None) -> Iterator[None]:
     Only the main thread can catch signals. A bench in another relies on its guardian.
     """
     if not _state.previous and _in_main_thread():
-        _state.quiet_until = 0.0
+        _state.quiet_until, _state.stopped_by = 0.0, None
         _state.previous = {number: signal.signal(number, _on_signal) for number in _signals()}
     _state.users.append(first_aid)
     try:
@@ -60,6 +61,12 @@ def held() -> Iterator[None]:
             _stop(number)
 
 
+def insist() -> None:
+    """For a loop that a signal must end, since a library may swallow the first exception."""
+    if _state.stopped_by:
+        _stop(_state.stopped_by)
+
+
 def _signals() -> list[int]:
     hang_up = getattr(signal, "SIGHUP", None)
     wanted = hang_up and signal.getsignal(hang_up) != signal.SIG_IGN  # nohup means "carry on"
@@ -76,7 +83,7 @@ def _on_signal(number: int, _frame: object) -> None:
 
 
 def _stop(number: int) -> None:
-    _state.quiet_until = math.inf
+    _state.quiet_until, _state.stopped_by = math.inf, number
     for first_aid in _state.users:
         with suppress(Exception):
             first_aid()

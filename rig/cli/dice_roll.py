@@ -15,6 +15,7 @@ from reports.run import Run
 from reports.summary import summary, summary_data
 from reports.terminal import as_json
 from reports.verdicts import Verdict
+from rig.bench import interrupts
 from rig.bench.bench import Bench
 from rig.bench.choice import choose_file
 from rig.bench.file import BenchFile
@@ -135,6 +136,7 @@ def _operate(bench: Bench, machine: Machine, run: Run, seconds: float) -> None:
     status = Status(bench.title, machine, logbook, endless=seconds == math.inf)
 
     def carry_on() -> bool:
+        interrupts.insist()
         logbook.keep_up()
         status.refresh()
         return logbook.seconds < seconds

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from rig.bench import interrupts
 from rig.bench.bench import Bench
 from rig.cli.options import BenchOption
 
@@ -23,5 +24,6 @@ def hold(
         typer.echo(f"Holding {opened.supply.apply(volts, amps)}. Ctrl-C switches it off.")
         while True:
             time.sleep(CHECK_SECONDS)  # a person's time, which passes even on a virtual clock
+            interrupts.insist()
             opened.supply.voltage()  # raises if the supply has tripped or is limiting
     typer.echo("The supply is off.")

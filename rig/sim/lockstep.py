@@ -11,6 +11,7 @@ from contextlib import suppress
 from drivers.clock import Deadline
 from drivers.links.port import send_at_once
 from drivers.settings import LinkSettings, VisaSettings
+from rig.bench import interrupts
 from rig.sim.wire import Jack, Wire
 from rig.sim.world import World
 
@@ -38,9 +39,10 @@ class LockstepPort:
         send_at_once(self._far)
 
     def write(self, data: bytes) -> None:
-        self._near.write(data)
-        if not self._wire.broken:
-            self._wire.receive(self._far.recv(len(data), socket.MSG_WAITALL))
+        with interrupts.held():  # Ctrl-C on the host does not stop an instrument from listening
+            self._near.write(data)
+            if not self._wire.broken:
+                self._wire.receive(self._far.recv(len(data), socket.MSG_WAITALL))
         if self._wire.broken:
             self._far.close()
 

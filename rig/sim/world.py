@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from drivers.clock import Clock
+from rig.bench import interrupts
 from rig.bench.host import HEALTHY, Scenario
 from rig.sim.output import Output
 
@@ -96,11 +97,14 @@ class World:
     def catch_up(self) -> None:
         """Brings the world to the clock's time. Call it before looking at or changing anything."""
         now = self.clock.now_ns()
-        while self._events and self._events[0][0] <= now:
-            due, _, action = heapq.heappop(self._events)
-            self._advance(due)
-            action()
-        self._advance(now)
+        if now == self.now_ns and not self._events:
+            return
+        with interrupts.held():  # Ctrl-C on the host must not tear the world
+            while self._events and self._events[0][0] <= now:
+                due, _, action = heapq.heappop(self._events)
+                self._advance(due)
+                action()
+            self._advance(now)
 
     def _advance(self, until_ns: int) -> None:
         if until_ns > self.now_ns:

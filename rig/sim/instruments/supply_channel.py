@@ -51,7 +51,7 @@ class SupplyChannel:
     def switch(self, on: bool) -> None:
         self.on = on
         self._follow()
-        if on and self._world.strikes_once("supply_trips"):
+        if on and self._world.strikes("supply_trips"):
             self._world.after(self._luck.uniform(0.1, 1.0), self._trip)
 
     def measure_volts(self) -> float:
@@ -64,6 +64,8 @@ class SupplyChannel:
         return self._output.operating_point().limiting
 
     def _trip(self) -> None:
+        if not (self.on and self._world.chances.pop("supply_trips", 0)):
+            return
         self.on, self.tripped = False, True
         self._follow()
         self._output.regulate(False, 0, 0, rise=self.rating.rise, fall=self.rating.fall)

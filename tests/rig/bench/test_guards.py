@@ -31,7 +31,7 @@ class Lab:
         self.simulation = Simulation(file, VirtualClock(), Scenario(faults, seed))
         self.world = self.simulation.world
         self.bench = Bench(file, InProcessHost(self.simulation))
-        self.bench.log_to(Path(), lambda: None)
+        self.bench.log_to(Path())
 
     def sent(self):
         entries = read_wire_log(Path("wire.log"))

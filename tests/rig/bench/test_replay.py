@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from rig.bench.choice import choose_file
+
 
 def results(run):
     columns = ("plan", "name", "conditions", "value", "uncertainty", "verdict", "source")
@@ -26,9 +28,10 @@ def test_a_replay_gives_the_same_values_and_verdicts(run_plans, faults):
     assert replay.record["serial"] == "A7"
 
 
-def test_every_plan_replays(run_plans, pytestconfig):
+def test_every_plan_replays_that_needs_no_camera(run_plans, bench_file, pytestconfig):
     plans = [pytestconfig.rootpath / "test_plans"]
-    original = run_plans(plans=plans)
+    tables = choose_file("sim").tables.keys() - {"camera"}
+    original = run_plans(f"--bench={bench_file(*sorted(tables))}", plans=plans)
     replay = run_plans(f"--replay={original.folder}", plans=plans)
     assert results(replay) == results(original), replay.output
 

@@ -76,4 +76,5 @@ def test_sigterm_ends_it_as_a_finished_run_with_everything_off():
         process.communicate()
     record = json.loads(next(Path().glob("reports/runs/*/run.json")).read_text())
     assert (process.returncode, record["finished"]) == (0, True)
-    assert record["safe_state"]["relays.motor"] == "confirmed off"
+    # A signal that comes before the first pulse leaves the sensor unproven.
+    assert record["safe_state"]["relays.motor"] in ("confirmed off", "off as commanded")

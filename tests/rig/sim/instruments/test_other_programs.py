@@ -124,7 +124,7 @@ def test_our_modbus_driver_switches_a_pymodbus_server(peers, wait_until):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     table = {"driver": "modbus_rtu", "address": f"socket://127.0.0.1:{port}", "unit": 7}
-    table |= {"timeout": 10, "channels": {"lights": 3, "spare": 8, "absent": 20}}
+    table |= {"timeout": 2, "channels": {"lights": 3, "spare": 8, "absent": 20}}
     instruments = Instruments(BenchFile.of({"version": 1, "relays": table}, "test"), Host())
     with subprocess.Popen([peers, "-c", PYMODBUS, str(port)], stdout=subprocess.PIPE) as server:
         try:
