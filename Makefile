@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: plans test coverage test-lowest test-kernel lint benchmarks firmware
+.PHONY: plans test coverage mutation test-lowest test-kernel lint benchmarks firmware
 
 plans: .venv/installed
 	$(BIN)/pytest test_plans $(ARGS)
@@ -11,6 +11,9 @@ test: .venv/installed-dev .venv-peers/installed
 
 coverage:
 	$(MAKE) test ARGS="--cov $(ARGS)"
+
+mutation: .venv/installed-dev
+	$(BIN)/python tests/mutate.py
 
 # Each dependency at the lowest version that pyproject.toml allows.
 test-lowest: .venv-peers/installed

@@ -1,6 +1,7 @@
 """The rules that a plan or script cannot get round, seen from the wire and from the world."""
 
 import math
+import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -268,3 +269,30 @@ def test_a_guard_that_was_kept_cannot_switch_on_a_closed_bench(lab):
     with pytest.raises(InputError, match="closed"):
         supply.apply(3.0)
     assert not lab.switched_on()
+
+
+@pytest.mark.parametrize("outlives_run", [True, False])
+def test_a_signal_itself_cuts_the_power_of_a_bench_that_outlives_the_run(lab, outlives_run):
+    switch_everything_on(lab.bench)
+    lab.bench._host.outlives_run = outlives_run
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGTERM)
+    assert bool(lab.switched_on()) != outlives_run
+
+
+def test_closing_switches_off_even_what_was_switched_on_behind_its_back(lab):
+    lab.bench._instruments._drivers["supply"].switch_on()
+    assert lab.switched_on() == {"supply"}
+    with lab.bench:
+        pass
+    assert not lab.switched_on()
+
+
+def test_a_second_relay_board_and_a_pins_supply_keep_their_places(open_lab, bench_file):
+    pin = {"driver": "rigol_dp800", "channel": 2, "envelope": {"volts": 3.6, "amps": 0.01}}
+    spare = {"role": "relays", "driver": "lcus", "channels": {"fan": 4}}
+    first = {"role": "supply"} | pin | {"channel": 3}
+    lab = open_lab(file=bench_file("supply", "relays", a_fan=spare, a_rail=first, die_input=pin))
+    offs = [b"\xa0\x01\x00\xa1", b"\xa0\x04\x00\xa4", b":OUTP CH2,OFF\n", b":OUTP CH3,OFF\n"]
+    places = [lab.sent().index(off) for off in offs]
+    assert places == sorted(places)

@@ -1,0 +1,55 @@
+"""The package as a user gets it: in an empty environment, with no extras, far from here."""
+
+import json
+import subprocess
+import sys
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+SCRIPTS = Path("empty", "Scripts" if sys.platform == "win32" else "bin")
+
+
+def install(*arguments):
+    pip = [sys.executable, "-m", "pip", "--python", "empty", "install", "--quiet", "--no-compile"]
+    subprocess.run([*pip, *arguments], check=True)
+
+
+def passed_run(folder, program, *arguments):
+    command = [SCRIPTS.absolute() / program, *arguments]
+    result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    assert result.returncode == pytest.ExitCode.OK, result.stdout + result.stderr
+    assert "SIMULATED" in result.stdout
+    (run,) = Path(folder, "reports/runs").iterdir()
+    assert (run / "report.html").is_file()
+    return json.loads((run / "run.json").read_text(encoding="utf-8"))
+
+
+def test_it_works_from_a_wheel_and_from_a_git_url(pytestconfig):
+    root = pytestconfig.rootpath
+    subprocess.run(
+        [sys.executable, "-m", "build", "-qq", "--wheel", "-o", "dist", root], check=True
+    )
+    (wheel,) = Path("dist").glob("*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    assert "test_plans/limits.toml" in names
+    assert not [name for name in names if name.startswith(("reports/runs", "tests/"))]
+    venv.create("empty")
+    install("--constraint", root / "constraints.txt", wheel)
+
+    for decoy in ("fixtures", "reports", "test_plans"):  # a user's own must not shadow ours
+        Path("lab", decoy).mkdir(parents=True)
+        Path("lab", decoy, "__init__.py").write_text("raise SystemExit('shadowed')")
+    record = passed_run("lab", "rig", "run")
+    assert (record["verdict"], record["complete"]) == ("PASS", True)
+    assert "pip install '.[vision]'" in record["skipped"]["pip_reading"][0]
+
+    subprocess.run([SCRIPTS / "rig", "init", "first"], check=True)
+    assert passed_run("first", "pytest")["verdict"] == "PASS"
+
+    if (root / ".git").exists():  # an unpacked archive has no URL
+        install("--force-reinstall", "--no-deps", f"git+{root.as_uri()}")
+        subprocess.run([SCRIPTS / "rig", "init", "second"], check=True)
+        assert passed_run("second", "pytest")["verdict"] == "PASS"
