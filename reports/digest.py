@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 from reports.conditions import decode, phrase
 from reports.rows import Row
@@ -107,7 +108,21 @@ class Digest:
     def notices(self) -> list[str]:
         """What qualifies the verdict without changing it."""
         remarks = [f"{remark.plan}: {remark.text}" for remark in self.record.remarks]
-        return remarks + self._missing_roles() + self._other_skips() + self.record.overdue
+        skips = self._missing_roles() + self._other_skips()
+        return remarks + self._likely_typos() + skips + self.record.overdue
+
+    def _likely_typos(self) -> list[str]:
+        """In a plan that ran only in part, an unused limit is no error."""
+        hints = []
+        for (plan, name), tally in self.tallies.items():
+            table = self.record.limits.get(plan, {}) if tally.verdict is Verdict.INFO else {}
+            limited = [key for key, entry in table.items() if isinstance(entry, dict)]
+            unused = [key for key in limited if (plan, key) not in self.tallies]
+            hints += [
+                f"{plan}: {name} has no limit, and that of {near} was not used; is it a typo?"
+                for near in get_close_matches(name, unused, n=1, cutoff=0.85)
+            ]
+        return hints
 
     def _missing_roles(self) -> list[str]:
         skipped = self.record.skipped

@@ -1,11 +1,13 @@
 """What can go wrong with limits and run folders. Each message is fit to show to a user."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
 MOST_MEGABYTES = 10
+ONE_LIMITS_FILE = "--limits was given twice, and only one would count; join the files"
 
 
 class ReportError(Exception):
@@ -29,9 +31,9 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def unwritable(path: Path, error: OSError) -> ReportError:
-    return ReportError(
-        f"cannot write {path}: {error.strerror or error}; free some space, or choose another folder"
-    )
+    cure = "make its folder" if isinstance(error, FileNotFoundError) else "choose another folder"
+    cure = f"free some space, or {cure}" if error.errno in (errno.ENOSPC, errno.EFBIG) else cure
+    return ReportError(f"cannot write {path}: {error.strerror or error}; {cure}")
 
 
 @contextmanager

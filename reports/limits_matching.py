@@ -49,7 +49,7 @@ def combine(rules: tuple[Rule, ...], unit: str) -> tuple[Limit, dict[str, str]]:
     numbers = {end: term for end, term in ends.items() if not isinstance(term, str)}
     low, high = numbers.get("low", -math.inf), numbers.get("high", math.inf)
     limit = Limit(low, high, terms.get("acceptance") == "simple", ranked[-1].unit)
-    mistake = _tie(ranked) or _misfit(limit, unit, ranked[-1].origin)
+    mistake = _tie(ranked) or _misfit(limit, unit, ranked)
     names = {end: term for end, term in ends.items() if isinstance(term, str)}
     return limit._replace(mistake=mistake), names
 
@@ -63,12 +63,14 @@ def _tie(ranked: list[Rule]) -> str:
     return ""
 
 
-def _misfit(limit: Limit, unit: str, origin: str) -> str:
+def _misfit(limit: Limit, unit: str, ranked: list[Rule]) -> str:
     if limit.low > limit.high:
+        setters = {end: rule.origin for rule in ranked for end in rule.terms}
+        origin = " and ".join(dict.fromkeys([setters["low"], setters["high"]]))
         low, high = (engineering(end, limit.unit or "") for end in (limit.low, limit.high))
         return f"{origin}: low ({low}) is above high ({high}); change one of them"
     if unit and limit.unit is not None and limit.unit != unit:
-        return f"{origin}: the unit should be {unit}, not {limit.unit or '%'}"
+        return f"{ranked[-1].origin}: the unit should be {unit}, not {limit.unit or '%'}"
     return ""
 
 

@@ -24,6 +24,7 @@ from reports.verdicts import NOT_PASSED, Verdict
 DEFAULT_FOLDER = Path("reports", "runs")
 MOST_ADVICE = 200
 NOTHING_JUDGED = "no value was held to a limit, so nothing passed; check the limits and plan names"
+ALL_SKIPPED = "every plan was skipped, so nothing was measured; add what they need to the bench"
 
 Ending = Verdict | Literal["SKIPPED"]
 
@@ -227,6 +228,8 @@ class Run:
         self._closed = True
         self._note_bench_problems()
         self._record.skipped = {plan: sorted(roles) for plan, roles in (skipped or {}).items()}
+        if skipped and not self._rows and not self._test_verdicts:
+            self._note_error(ALL_SKIPPED)
         self._measurements.close()
         self._tests.close()
         self._record.whole_plans = sorted([self._plan] if self._is_script else whole_plans)

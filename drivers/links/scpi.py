@@ -76,7 +76,10 @@ class Scpi:
         """`parse` raises `ValueError` or `KeyError` on a reply that makes no sense."""
 
         def read() -> T:
-            reply = self._line(timeout)
+            try:
+                reply = self._line(timeout)
+            except LinkFault as fault:
+                raise LinkFault(f"after {query}, {fault}") from fault
             try:
                 return parse(reply)
             except (ValueError, KeyError):

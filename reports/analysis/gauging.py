@@ -15,7 +15,7 @@ from reports.errors import ReportError
 from reports.loading import CHARACTERISTIC, read_archive
 from reports.statistics.gauge_rr import Study, Variation, anova, average_and_range
 from reports.terminal import aligned, counted, paragraphs
-from reports.units import engineering
+from reports.units import engineering, parse
 from reports.verdicts import is_number
 
 LEGEND = [
@@ -66,10 +66,14 @@ class GaugeStudy:
         return paragraphs(table, [*designs, *LEGEND], self.notes)
 
 
-def gauge_table(file: Path, tolerance: float | None) -> GaugeStudy:
+def gauge_table(file: Path, tolerance: str | None) -> GaugeStudy:
     rows, unit = read_gauge_table(file)
+    width, its_unit = (math.inf, unit) if tolerance is None else parse(tolerance)
+    if width <= 0 or (its_unit or "") != unit:
+        like = f"with a unit, as {file}'s values have: '2 {unit}'" if unit else "with no unit"
+        raise ReportError(f"give --tolerance as a positive number {like}")
     try:
-        return GaugeStudy([_gauged(file.stem, unit, _study(rows), tolerance or math.inf)], [])
+        return GaugeStudy([_gauged(file.stem, unit, _study(rows), width)], [])
     except ReportError as error:
         raise ReportError(f"{file}: {error}") from None
 

@@ -70,6 +70,9 @@ class BenchFile:
     @classmethod
     def of(cls, document: Mapping[str, Any], origin: str) -> Self:
         with _prefixed(f"{origin}: "):
+            for key, value in document.items():
+                if isinstance(value, list) and value and isinstance(value[0], dict):
+                    raise InputError(f"write [{key}], with single brackets")
             names = [
                 key
                 for key, value in document.items()

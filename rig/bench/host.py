@@ -20,6 +20,8 @@ from rig.bench.tables import Table
 CLOCK = "(clock)"
 """Stands in the wire log where an instrument's name would."""
 
+FIGURES = {"supply": "spec", "meter": "ranges"}
+
 SIMULATOR = "rig.sim.hosts:open_host"
 """Found by name, as drivers are: the simulator is built on the bench, not the bench on it."""
 
@@ -58,6 +60,8 @@ class Host:
 
     def open_driver(self, table: Table, connections: Connections) -> Any:
         driver = table.driver(table.settings, connections)
+        if (figures := FIGURES.get(table.role)) and not hasattr(driver, figures):
+            raise BenchError(f"{table.name}: its driver needs `{figures}`, from the data sheet")
         certify(table, driver)
         return driver
 

@@ -1,6 +1,5 @@
 """`rig gauge`"""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +15,8 @@ def gauge(
         list[Path], typer.Argument(help="Runs, or one CSV file with part, operator and value.")
     ],
     tolerance: Annotated[
-        float | None, typer.Option(help="For a CSV file: the high limit less the low one.")
+        str | None,
+        typer.Option(help="For a CSV file: the high limit less the low, as in its cells."),
     ] = None,
     json: JsonOption = False,
 ) -> None:
@@ -24,7 +24,7 @@ def gauge(
     from reports.analysis.gauging import gauge_runs, gauge_table  # loads pandas and SciPy
 
     is_table = len(study) == 1 and not study[0].is_dir()
-    if tolerance is not None and not (is_table and 0 < tolerance < math.inf):
-        raise ReportError("--tolerance takes a positive number, for a CSV file; runs have limits")
+    if tolerance is not None and not is_table:
+        raise ReportError("--tolerance is for a CSV file; runs have limits")
     found = gauge_table(study[0], tolerance) if is_table else gauge_runs(study)
     typer.echo(as_json(found) if json else "\n".join(found.lines()))

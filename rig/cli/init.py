@@ -13,5 +13,5 @@ def init(folder: Annotated[Path, typer.Argument(help="It is made if need be.")])
     """Start a project: a bench file, limits and one plan, which passes on a simulated bench."""
     for path in write_project(folder):
         typer.echo(f"wrote {path}")
-    typer.echo(f"Run it with: cd {shlex.quote(str(folder))} && pytest")
+    typer.echo(f"Run it with: cd {shlex.quote(str(folder))} && pytest .")
     typer.echo("Then name your instruments in bench.toml, and check them with: rig doctor")

@@ -7,8 +7,8 @@ from typing import cast
 
 import typer
 
-from drivers.errors import RigError
-from reports.errors import ReportError
+from drivers.errors import InputError, RigError
+from reports.errors import ONE_LIMITS_FILE, ReportError
 
 COMMANDS = {
     "run": "Run the installed plans, from any folder.",
@@ -46,6 +46,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # results hold µ, and may be saved as a limits file
         cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
     try:
+        if [word.partition("=")[0] for word in sys.argv].count("--limits") > 1:
+            raise InputError(ONE_LIMITS_FILE)
         _application(sys.argv[1:])(prog_name="rig")
     except (RigError, ReportError) as error:
         typer.echo(f"rig: {error}", err=True)

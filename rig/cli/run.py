@@ -30,6 +30,7 @@ def run(
 
     Other arguments go to pytest: --bench FILE, --serial TEXT, -k ghost_glow. `-h` lists them.
     """
+    _say_what_is_passed_over(context.args)
     command = pytest_command(*context.args)
     if repeat == 1 and os.name == "posix":
         os.execv(sys.executable, command)  # whatever is done to this process is done to the run
@@ -40,6 +41,13 @@ def run(
         if status > 1:  # interrupted, or a usage error
             break
     raise typer.Exit(worst)
+
+
+def _say_what_is_passed_over(arguments: list[str]) -> None:
+    if any(Path().glob("test_*.py")):
+        typer.echo("Note: this folder's own plans and limits are not used; `pytest .` runs them.")
+    elif Path("limits.toml").is_file() and not any(a.startswith("--limits") for a in arguments):
+        typer.echo("Note: this folder's limits.toml is not used; give it to --limits.")
 
 
 def _run_once(command: list[str]) -> int:

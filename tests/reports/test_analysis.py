@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -216,3 +217,16 @@ def test_a_table_as_people_save_it(text):
 def test_a_doubtful_table_is_refused(text, message):
     with pytest.raises(ReportError, match=message):
         from_table(text)
+
+
+def test_a_tolerance_is_in_the_unit_of_the_cells():
+    def study(unit, tolerance):
+        trials = [(p, o, 10 + p + 0.01 * t) for p in (1, 2) for o in "ab" for t in (1, 3)]
+        rows = [f"{part},{operator},{value} {unit}" for part, operator, value in trials]
+        Path("study.csv").write_text("\n".join(["part,operator,value", *rows]))
+        return re.findall(r"[\d.]+ %", "".join(gauge_table(Path("study.csv"), tolerance).lines()))
+
+    assert study("mA", "2 mA") == study("mA", "0.002 A") == study("", "2") != study("", "4")
+    for unit, tolerance in [("mA", "2"), ("mA", "2 mV"), ("", "2 mA"), ("", "0")]:
+        with pytest.raises(ReportError, match="give --tolerance as a positive number"):
+            study(unit, tolerance)

@@ -5,6 +5,7 @@ import itertools
 import json
 import socket
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -147,7 +148,8 @@ class RemoteHeader:
     def close(self) -> None:
         file, self._file = self._file, None
         if file:
-            file.close()
+            with suppress(OSError):  # the server has gone, with a call still unsent
+                file.close()
 
     def _call(self, method: str, *arguments: object) -> Any:
         if not self._file:

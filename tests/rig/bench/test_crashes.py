@@ -242,3 +242,13 @@ def test_rig_hold_keeps_the_power_on_until_it_ends(served, start, ending, words)
     process.send_signal(getattr(signal, ending))
     assert words in output_of(process)
     assert not served.switched_on()
+
+
+def test_when_every_cable_is_pulled_the_run_still_gets_its_verdict(served, start, at_work):
+    process = start()
+    at_work(process)
+    served.process.kill()
+    output = output_of(process)
+    assert "Verdict: ERROR" in output
+    assert "relays.motor MAY STILL BE ON" in output
+    assert StoredRun(next(Path("runs").iterdir())).record.finished

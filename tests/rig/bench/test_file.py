@@ -128,3 +128,8 @@ def test_the_named_file_then_the_environment_then_this_folder_then_the_simulator
     assert choose_file(None).origin == "other.toml"
     assert choose_file("named.toml").origin == "named.toml"
     assert choose_file("sim").heading.simulated
+
+
+def test_double_brackets_are_named():
+    with pytest.raises(InputError, match=r"write \[relays\], with single brackets"):
+        read(GOOD.replace("[relays]", "[[relays]]"))

@@ -46,3 +46,11 @@ def test_a_file_in_the_folders_place(tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(InputError, match="cannot write to"):
         write_project(tmp_path / "taken")
+
+
+def test_rig_run_says_that_it_passes_over_a_projects_own_files(rig_command, tmp_path):
+    write_project(tmp_path)
+    assert "`pytest .` runs them" in rig_command("run", "--version").stdout
+    (tmp_path / "test_idle_current.py").unlink()
+    assert "give it to --limits" in rig_command("run", "--version").stdout
+    assert "Note" not in rig_command("run", "--version", "--limits=limits.toml").stdout
