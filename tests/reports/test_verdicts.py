@@ -17,6 +17,7 @@ INF = math.inf
         (3.75, 0.5, "INCONCLUSIVE"),
         (4.5, 0.5, "INCONCLUSIVE"),
         (4.75, 0.5, "FAIL"),
+        (2.5, 0.5, "INCONCLUSIVE"),
         (2.25, 0.5, "FAIL"),
         (3.5, INF, "INCONCLUSIVE"),
         (3.5, math.nan, "INCONCLUSIVE"),
