@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One more than there are cores, since many tests wait for a process.
+WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)")
 
 .PHONY: plans test coverage mutation test-lowest test-kernel lint benchmarks firmware
 
@@ -7,7 +9,7 @@ plans: .venv/installed
 	$(BIN)/pytest test_plans $(ARGS)
 
 test: .venv/installed-dev .venv-peers/installed
-	$(BIN)/pytest tests -n auto $(ARGS)
+	$(BIN)/pytest tests -n $(WORKERS) --dist worksteal $(ARGS)
 
 coverage:
 	$(MAKE) test ARGS="--cov $(ARGS)"
@@ -21,7 +23,7 @@ test-lowest: .venv-peers/installed
 	grep -oE '"[A-Za-z0-9._-]+>=[0-9.]+' pyproject.toml | sed 's/"//; s/>=/==/' > .venv-lowest/pins
 	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/pins --editable '.[test]'
 	.venv-lowest/bin/pytest test_plans --bench sim
-	.venv-lowest/bin/pytest tests -n auto $(ARGS)
+	.venv-lowest/bin/pytest tests -n $(WORKERS) --dist worksteal $(ARGS)
 
 test-kernel: .venv/installed-dev
 	tests/kernel/run
