@@ -16,12 +16,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-JUDGING = [f"tests/reports/test_{name}.py" for name in ("verdicts", "limits", "run")]
-GUARDING = [f"tests/rig/bench/test_{name}.py" for name in ("guards", "safe_state", "interrupts")]
+JUDGING = [f"tests/reports/test_{name}.py" for name in ("verdicts", "limits", "run", "run_verdict")]
+GUARDING = [
+    f"tests/rig/bench/test_{name}.py" for name in ("safe_state", "guards", "bench", "interrupts")
+]
 JUDGES = ("verdicts", "measured", "limits", "limits_matching", "limits_merging", "run")
 KEEPERS = ("safety", "interrupts", "bench", "instruments")
 GUARDS = ("motor", "relays", "supply", "die")
 TESTS_OF = {f"reports/{name}.py": JUDGING for name in JUDGES}
+TESTS_OF["reports/run.py"] = JUDGING + GUARDING[1:3]  # a run outlasted by its bench
 TESTS_OF |= {f"rig/bench/{name}.py": GUARDING for name in KEEPERS}
 TESTS_OF |= {f"rig/bench/guards/{name}.py": GUARDING for name in GUARDS}
 SWAPS = [(" < ", " <= "), (" > ", " >= "), (" == ", " != "), (" is ", " is not ")]

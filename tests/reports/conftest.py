@@ -50,9 +50,12 @@ def limits_path(tmp_path):
 
 @pytest.fixture
 def open_run(limits_path):
-    def open_(source="measured", facts=None, **options):
+    def open_(source="measured", facts=None, problems=(), **options):
         bench = SimpleNamespace(
-            source=source, describe=lambda: facts or {}, problems=list, log_to=lambda *_: None
+            source=source,
+            describe=lambda: facts or {},
+            problems=lambda: problems,
+            log_to=lambda *_: None,
         )
         defaults = {"limits": limits_path, "plan": "glow", "report_dir": "runs", "html": False}
         return Run(bench, **defaults | options)

@@ -45,6 +45,8 @@ def test_settings_keep_their_type(overridden):
         limits.setting("mine", "color")
     with pytest.raises(ReportError, match="a sweep is a list"):
         limits.sweep("mine", "n")
+    with pytest.raises(ReportError, match="give one value"):
+        limits.setting("glow", "vcc")
 
 
 @pytest.mark.parametrize(
@@ -53,6 +55,8 @@ def test_settings_keep_their_type(overridden):
         ("[glwo]\nvcc = [1]", "glwo: no such plan; did you mean 'glow'?"),
         ("[glow]\nvccc = [1]", "glow.vccc: unknown key; did you mean 'vcc'?"),
         ("[glow]\nvcc = 3.3", "glow.vcc: expected a list of numbers"),
+        ('[glow]\nvcc = ["low"]', "glow.vcc: expected a list of numbers"),
+        ('[glow]\ndark = "dim"', "glow.dark: expected one number"),
         ("[glow]\nvcc = []", "glow.vcc: a sweep needs at least one point"),
         ('[glow]\nvcc = ["2 A"]', "glow.vcc: the unit should be V, not A"),
         ('[glow]\ncurrent = "1 uA"', "glow.current: a limit is a table"),
@@ -64,6 +68,7 @@ def test_settings_keep_their_type(overridden):
         ("[glow.current]\nhihg = 1", "glow.current.hihg: unknown key; did you mean 'high'?"),
         ("[glow.current]\nMax = 1", "glow.current.Max: unknown key; did you mean 'high'?"),
         ('[glow.current]\nlow = "6 mA"', "glow.current: low (6 mA) is above high (5 mA)"),
+        ('[glow.current."vcc=3.3"]\nlow = "6 mA"', 'glow.current."vcc=3.3"'),
         ("[glow.current]\nequal = 1\nlow = 0", "glow.current: give either equal"),
         ("[glow.current]", "glow.current: sets no limit"),
         ('[glow.current]\nacceptance = "simpel"', "glow.current.acceptance: unknown rule"),
@@ -102,6 +107,17 @@ def test_equal_follows_a_condition_and_is_info_without_it(overridden):
     limits = overridden('[mine.shown]\nequal = "face"')
     points = [{"face": 5}, {"face": 4}, {}]
     assert [limits.find("mine", "shown", p).judge(5, 0) for p in points] == ["PASS", "FAIL", "INFO"]
+
+
+def test_one_end_cannot_replace_an_equal(toml):
+    defaults = toml('[mine.shown]\nequal = "face"', "defaults.toml")
+    with pytest.raises(ReportError, match="give both low and high"):
+        Limits.load(defaults, override=toml("[mine.shown]\nhigh = 6"))
+
+
+def test_a_unit_holds_for_every_table_of_its_quantity(overridden):
+    limits = overridden('[mine.x]\nhigh = 2\n[mine.x."face=1"]\nhigh = "1 V"')
+    assert limits.find("mine", "x", {"face": 2}, "A").judge(0, 0) == "ERROR"
 
 
 RECORDED = [("current", {"vcc": 2.0}), ("current", {"vcc": 3.3})]

@@ -2,70 +2,17 @@
 
 import math
 import signal
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import rig
-from drivers.clock import VirtualClock
-from drivers.links.wire_log import Event, read_wire_log
 from reports.stored_run import StoredRun
-from rig import Bench, BenchError, BoardFault, InputError
-from rig.bench.choice import choose_file
-from rig.bench.host import Scenario
+from rig import BenchError, BoardFault, InputError
 from rig.bench.safety import State
 from rig.devices.led_die.display import Display
-from rig.sim.assembly import Simulation
 from rig.sim.dice_o_matic.conveyor import Conveyor
-from rig.sim.hosts import InProcessHost
 from rig.sim.led_die.board import Board
-
-TABLES = ("supply", "meter", "die", "die_probe", "relays", "ir_sync")
-
-
-class Lab:
-    """A bench together with the truth behind it."""
-
-    def __init__(self, path, *faults, seed=0):
-        file = choose_file(path)
-        self.simulation = Simulation(file, VirtualClock(), Scenario(faults, seed))
-        self.world = self.simulation.world
-        self.bench = Bench(file, InProcessHost(self.simulation))
-        self.bench.log_to(Path())
-
-    def sent(self):
-        entries = read_wire_log(Path("wire.log"))
-        return [entry.data for entry in entries if entry.event is Event.SENT]
-
-    def switched_on(self):
-        self.bench.clock.sleep(0.2)
-        self.world.catch_up()
-        outputs = {name for name, output in self.world.outputs.items() if output.on}
-        return outputs | {name for name in ("motor", "lights") if self.world.nets[name].level}
-
-    def short_an_led(self):
-        board = self.world.part(Board)
-        board.card = board.card.with_led(1, replace(board.card.leds[0], shorted=True))
-
-
-@pytest.fixture
-def open_lab(bench_file):
-    labs = []
-
-    def open_(*faults, file=None, seed=0):
-        labs.append(Lab(file or bench_file(*TABLES), *faults, seed=seed))
-        labs[-1].bench.start()
-        return labs[-1]
-
-    yield open_
-    for each in labs:
-        each.bench.shut_down()
-
-
-@pytest.fixture
-def lab(open_lab):
-    return open_lab()
 
 
 @pytest.mark.parametrize("setpoint", [(3.61,), (-0.1,), (math.nan,), (3.0, 0.101)])
@@ -175,7 +122,8 @@ def test_a_motor_that_gives_no_pulse_is_switched_off_and_is_not_confirmed(lab):
     with pytest.raises(BoardFault, match="no sync pulse within 2 s"):
         lab.bench.relays.on("motor")
     assert not lab.switched_on()
-    assert lab.bench.make_safe()[-3].state is State.COMMANDED
+    states = {outcome.what: outcome.state for outcome in lab.bench.make_safe()}
+    assert states["relays.motor"] is State.COMMANDED
 
 
 def test_the_motor_does_not_run_unwatched(open_lab, bench_file):
@@ -185,15 +133,8 @@ def test_the_motor_does_not_run_unwatched(open_lab, bench_file):
     assert b"\xa0\x01\x01\xa2" not in lab.sent()
 
 
-def switch_everything_on(bench):
-    bench.supply.apply(3.0)
-    bench.die.show(6)
-    bench.relays.on("lights")
-    bench.relays.on("motor")
-
-
 def test_the_safe_state_goes_in_order_and_says_what_was_confirmed(lab):
-    switch_everything_on(lab.bench)
+    lab.switch_everything_on()
     before = len(lab.sent())
     states = {outcome.what: outcome.state for outcome in lab.bench.make_safe()}
     motor, lights, pins, supply = lab.sent()[before : before + 4]
@@ -205,7 +146,7 @@ def test_the_safe_state_goes_in_order_and_says_what_was_confirmed(lab):
 
 
 def test_only_the_named_channels_are_touched(lab):
-    switch_everything_on(lab.bench)
+    lab.switch_everything_on()
     lab.bench.close()
     assert {frame[1] for frame in lab.sent() if frame[0] == 0xA0} == {1, 2, 3}
     assert not [line for line in lab.sent() if b"CH2" in line or b"CH3" in line or b"RST" in line]
@@ -215,7 +156,7 @@ def test_only_the_named_channels_are_touched(lab):
     ("gone", "left_on"), [("relays", {"motor", "lights"}), ("supply", {"supply"})]
 )
 def test_one_failing_step_does_not_stop_the_others(lab, capsys, gone, left_on):
-    switch_everything_on(lab.bench)
+    lab.switch_everything_on()
     lab.simulation.jacks[gone].unplugged = True
     with pytest.raises(BenchError, match=f"{gone}.* MAY STILL BE ON"):
         lab.bench.close()
@@ -252,8 +193,8 @@ def test_a_bench_that_cannot_be_made_safe_does_not_open(open_lab):
 
 def test_an_exception_in_a_script_leaves_the_bench_safe_and_closed(lab):
     def script():
-        with lab.bench as bench:
-            switch_everything_on(bench)
+        with lab.bench:
+            lab.switch_everything_on()
             raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
@@ -273,7 +214,7 @@ def test_a_guard_that_was_kept_cannot_switch_on_a_closed_bench(lab):
 
 @pytest.mark.parametrize("outlives_run", [True, False])
 def test_a_signal_itself_cuts_the_power_of_a_bench_that_outlives_the_run(lab, outlives_run):
-    switch_everything_on(lab.bench)
+    lab.switch_everything_on()
     lab.bench._host.outlives_run = outlives_run
     with pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGTERM)
