@@ -30,6 +30,11 @@ def clean_runs():
     return {}
 
 
+def may_be(verdict, result):
+    """An overload that lasts sends the meter to a range that is right, but may be too coarse."""
+    return {verdict, *["INCONCLUSIVE"] * ("kept overloading" in result.output)}
+
+
 def wrong_values(result, clean):
     """Those that differ from the same unit's on the same instruments, with sound wires."""
     expected = {(row["name"], row["conditions"]): row for row in clean}
@@ -38,7 +43,8 @@ def wrong_values(result, clean):
         allowed = 2 * (float(row["uncertainty"] or 0) + float(twin["uncertainty"] or 0))
         # Another stretch of pulses has other extremes, so only its verdict can be compared.
         differs = abs(float(row["value"]) - float(twin["value"])) > allowed
-        if row["verdict"] != twin["verdict"] or (differs and row["plan"] != "trigger_jitter"):
+        differs &= row["plan"] != "trigger_jitter"
+        if differs or row["verdict"] not in may_be(twin["verdict"], result):
             yield row
 
 
@@ -54,9 +60,9 @@ def test_each_reading_is_right_or_an_error(run, clean_runs, record_property, see
     assert not list(wrong_values(result, clean.rows())), result.output
     failed = {test["test"] + test["conditions"] for test in result.tests(outcome="FAIL")}
     assert failed <= {test["test"] + test["conditions"] for test in clean.tests(outcome="FAIL")}
-    assert result.record["verdict"] in (clean.record["verdict"], "ERROR")
+    assert result.record["verdict"] in {*may_be(clean.record["verdict"], result), "ERROR"}
     assert "Traceback" not in result.output
-    record_property("verdict", result.record["verdict"])
+    record_property("verdicts", f"{clean.record['verdict']} to {result.record['verdict']}")
 
 
 @pytest.mark.parametrize("fault", RIDDEN_OUT)

@@ -10,6 +10,8 @@ from drivers.reading import Accuracy, Reading, rectangular
 QUICK, CAREFUL = 1, 10  # power-line cycles
 QUICK_NOISE = 50e-6  # of the range: one count in 4½ digits, which covers the noisiest meter
 HEADROOM = 1.1
+TRIES = 3  # on each range: a passing spike must not cost a finer range's answer
+SPIKY = "the meter kept overloading on a finer range; look for spikes or a loose lead"
 FIRST_RANGE = {"A": 0.1, "V": 10.0}  # the current range among them has a burden of a few ohms
 
 
@@ -45,14 +47,19 @@ class Meter:
         wide_enough = [r for r in self._ranges(unit) if r.full_scale >= peak * HEADROOM] or [used]
         gentlest = min(wide_enough, key=lambda r: r.ohms)
         best = next((r for r in wide_enough if r.ohms * peak <= max_burden), gentlest)
-        return self._read(best, cycles)
+        reading, used = self._read(best, cycles)
+        return replace(reading, advice=reading.advice or rough.advice), used
 
     def _read(self, first: roles.Range, cycles: float) -> tuple[Reading, roles.Range]:
+        overloaded = 0.0
         for range_ in self._ranges(first.unit, at_least=first.full_scale):
             self._driver.select(range_, cycles)
-            value, used = self._driver.read()
-            if math.isfinite(value):
-                return _accuracy(used, cycles).reading(value, used.unit), used
+            for _ in range(TRIES):
+                value, used = self._driver.read()
+                if math.isfinite(value):
+                    reading = _accuracy(used, cycles).reading(value, used.unit)
+                    return replace(reading, advice=SPIKY if abs(value) < overloaded else ""), used
+            overloaded = range_.full_scale
         raise BenchError(f"{self._name} is overloaded on its widest range; check its leads")
 
     def _first(self, unit: str) -> roles.Range:

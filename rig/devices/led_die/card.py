@@ -140,7 +140,8 @@ def _bisect(top: float, is_above: Callable[[float], bool]) -> None:
 def _onset(samples: list[Sample], dark_current: float) -> Reading:
     dark = max((s.card_volts.low for s in samples if s.amps.high < dark_current), default=0.0)
     lit = [s.card_volts.high for s in samples if s.amps.low > dark_current]
-    advice = samples[0].amps.advice or "a finer meter, or a finer readback of Vcc, would settle it"
+    finer = "a finer meter, or a finer readback of Vcc, would settle it"
+    advice = next((s.amps.advice for s in samples if s.amps.advice), finer)
     if not lit:
         return Reading(max(s.card_volts.value for s in samples), math.inf, "V", advice)
     return Reading((dark + min(lit)) / 2, abs(min(lit) - dark) / 2, "V", advice)

@@ -71,6 +71,18 @@ def test_an_overload_on_every_range_is_an_error_and_no_number(lab):
         lab.bench.meter.current()
 
 
+@pytest.mark.parametrize("first", [0, 1], ids=["rough", "careful"])
+@pytest.mark.parametrize(("overloads", "named"), [(2, False), (3, True)])
+def test_an_overload_costs_no_accuracy_unless_it_lasts_and_is_named(lab, first, overloads, named):
+    clean, strikes = lab.bench.meter.current(), iter([False] * first + [True] * overloads)
+    lab.world.strikes = lambda mishap: mishap == "meter_overload" and next(strikes, False)
+    reading = lab.bench.meter.current()
+    assert (reading.uncertainty > 2 * clean.uncertainty, "overloading" in reading.advice) == (
+        named,
+        named,
+    )
+
+
 def test_the_meter_keeps_its_burden_down(lab):
     lab.bench.supply.apply(3.6)
     assert lab.bench.meter.current().value * lab.bench.meter.resistance.high < 0.025
