@@ -109,6 +109,10 @@ def test_equal_follows_a_condition_and_is_info_without_it(overridden):
     assert [limits.find("mine", "shown", p).judge(5, 0) for p in points] == ["PASS", "FAIL", "INFO"]
 
 
+def test_equal_ends_are_no_mistake(overridden):
+    assert overridden("[mine.x]\nequal = 1").find("mine", "x", {}).judge(1, 0) == "PASS"
+
+
 def test_one_end_cannot_replace_an_equal(toml):
     defaults = toml('[mine.shown]\nequal = "face"', "defaults.toml")
     with pytest.raises(ReportError, match="give both low and high"):

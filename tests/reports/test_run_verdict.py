@@ -31,6 +31,16 @@ def test_a_reading_that_lacks_a_part_does_not_pass(open_run, reading, value, unc
     assert open_run().record("current", reading(value, uncertainty), vcc=2).verdict == verdict
 
 
+def test_a_negative_uncertainty_is_stored_as_unbounded(open_run, reading):
+    assert open_run().record("current", reading(0.0, -1e-9)).uncertainty == math.inf
+
+
+def test_the_reason_for_an_error_is_stored(open_run, reading):
+    run = open_run()
+    run.record("current", reading(1e-9, 0, "V"))
+    assert "the unit should be V, not A" in str(run.close().advice)
+
+
 def test_a_bare_number_takes_its_limits_unit(open_run):
     assert open_run().record("current", 1e-9).unit == "A"
 

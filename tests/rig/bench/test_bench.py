@@ -58,6 +58,13 @@ def test_a_sound_bench_closes_once_and_quietly(lab, capsys):
         lab.bench["meter"]
 
 
+def test_closing_closes_each_driver_and_is_logged(lab):
+    lab.bench._instruments._drivers["supply"].close = close = Mock()
+    lab.bench.close()
+    assert close.called
+    assert b"closing" in [entry.data for entry in read_wire_log(Path("wire.log"))]
+
+
 def test_a_bench_that_does_not_open_is_let_go(monkeypatch):
     closed = []
     monkeypatch.setattr("rig.sim.hosts.InProcessHost.close", lambda _: closed.append(True))

@@ -179,7 +179,7 @@ def test_one_failing_step_does_not_stop_the_others(lab, capsys, gone, left_on):
 def test_a_scripts_run_does_not_pass_if_its_bench_then_fails_to_switch_off():
     Path("limits.toml").write_text("version = 1\nscript.ran.equal = 1")
     bench = rig.sim.bench(faults=["relay_welded"])
-    with rig.Run(bench, limits="limits.toml", html=False) as run:
+    with rig.Run(bench, limits="limits.toml") as run:
         bench.relays.on("motor")
         run.record("ran", 1)
     assert StoredRun(run.folder).record.verdict == "PASS"
@@ -188,6 +188,7 @@ def test_a_scripts_run_does_not_pass_if_its_bench_then_fails_to_switch_off():
     record = StoredRun(run.folder).record
     assert record.verdict == "ERROR"
     assert "relays.motor MAY STILL BE ON" in record.errors[0]
+    assert "MAY STILL BE ON" in (run.folder / "report.html").read_text("utf-8")
 
 
 def test_a_welded_relay_is_found_although_its_board_says_off(open_lab):
@@ -231,6 +232,15 @@ def test_a_signal_itself_cuts_the_power_of_a_bench_that_outlives_the_run(lab, ou
     with pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGTERM)
     assert bool(lab.switched_on()) != outlives_run
+
+
+def test_first_aid_leaves_a_gap_after_a_frame_that_it_broke_into(lab):
+    lab.bench.relays.on("motor")
+    lab.bench._host.outlives_run = True
+    lab.bench._instruments._links["relays"]._port.write(b"\xa0\x02\x00\xa2")
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGTERM)
+    assert not lab.switched_on()
 
 
 def test_closing_switches_off_even_what_was_switched_on_behind_its_back(lab):

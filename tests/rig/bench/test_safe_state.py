@@ -213,6 +213,11 @@ def test_a_die_that_reset_is_greeted_again(die):
     assert die.connect.call_count == 2
 
 
+def test_a_die_is_told_to_release_only_while_it_drives(die):
+    die.guard.release()
+    assert (die.guard.scans, die.release.called) == (True, False)
+
+
 def test_floating_pins_allow_any_vcc(dial, die):
     die.guard.float_pins()
     assert die.release.called
