@@ -32,7 +32,7 @@ def inspected(tmp_path):
 
     def inspected(*bodies, file_type="stl"):
         mesh = trimesh.util.concatenate(bodies)
-        mesh.vertices = Rotation.random(rng=3).apply(np.array(mesh.vertices)) + 100
+        mesh.vertices = Rotation.from_rotvec([0.4, 1.1, -0.7]).apply(np.array(mesh.vertices)) + 100
         mesh.export(tmp_path / "die.stl", file_type=file_type)
         return inspect(tmp_path / "die.stl")
 
