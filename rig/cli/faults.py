@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.progress import track
 
 from drivers.errors import InputError
+from reports.terminal import as_json
 from rig.bench.choice import choose_file, usual_file
 from rig.cli.options import BenchOption, JsonOption
 
@@ -73,6 +74,18 @@ def _mentions_a_board(file: str) -> bool:
         return bool(re.search(rb"\bboard\s*=", Path(file).read_bytes()))
     except OSError:
         return False
+
+
+def print_list(descriptions: Mapping[str, str], json: bool) -> None:
+    """Prints each fault's name and what it is."""
+    listed = [{"name": name, "description": text} for name, text in descriptions.items()]
+    lines = [f"{name:22} {text}" for name, text in descriptions.items()]
+    typer.echo(faults_as_json(listed) if json else "\n".join(lines))
+
+
+def faults_as_json(faults: object) -> str:
+    """A list of faults, as `--json` prints it."""
+    return as_json({"version": 1, "source": "simulated", "faults": faults})
 
 
 def with_progress(items: Iterable[T], title: str, total: int) -> Iterable[T]:

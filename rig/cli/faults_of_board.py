@@ -3,6 +3,7 @@
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -13,7 +14,7 @@ from reports.pages.filling import fill
 from reports.run_record import replace_file
 from reports.terminal import as_json
 from rig.bench.file import BenchFile
-from rig.cli.faults import with_progress
+from rig.cli.faults import print_list, with_progress
 from rig.sim.board.design import Design
 from rig.sim.board.faults import PartFault, find_part_fault
 from rig.sim.coverage.report import Coverage, Finding
@@ -28,10 +29,7 @@ MAX_QUANTITIES = 2
 def list_faults(file: BenchFile, names: list[str], json: bool) -> None:
     """Prints each fault's name and what it is."""
     chosen = _chosen(Design.of(file), names, file)
-    listed = [{"name": fault.name, "description": fault.description} for fault in chosen]
-    lines = [f"{fault.name:22} {fault.description}" for fault in chosen]
-    data = {"version": 1, "source": "simulated", "faults": listed}
-    typer.echo(as_json(data) if json else "\n".join(lines))
+    print_list({fault.name: fault.description for fault in chosen}, json)
 
 
 def survey_board(
@@ -50,7 +48,8 @@ def survey_board(
         raise InputError("--save needs every fault, or it would blame the wrong part; name none")
     design = Design.of(file)
     chosen, accepted = _chosen(design, names, file), _accepted(design, file)
-    trials = Trials(file, _plans(plans, file), [limits.absolute()] if limits else [])
+    options: dict[str, Any] = {"limits": [limits.absolute()]} if limits else {}
+    trials = Trials(file, _plans(plans, file), **options)
     survey = Survey(design, trials, with_progress)
     if save or (design.spreads and not names):
         survey.run_sound(units)

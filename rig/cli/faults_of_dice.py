@@ -1,16 +1,29 @@
 """`rig faults`, where the bench file names no board: the faults of the dice."""
 
-import json as jsonlib
-from dataclasses import asdict
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import typer
 
-from drivers.errors import InputError
+from drivers.errors import BenchError, InputError
 from reports.diagnosis.matching import MAX_CANDIDATES
-from rig.cli.faults import with_progress
-from rig.cli.run import pytest_command
+from rig.bench.choice import choose_file
+from rig.cli.faults import faults_as_json, print_list, with_progress
+from rig.cli.run import PLANS, installed_plans
+from rig.sim.coverage.trials import Trials
+from rig.sim.fault import Fault
 from rig.sim.faults import DEVICE_FAULTS, find_fault
-from rig.sim.survey import Catch, survey
+
+
+class Catch(NamedTuple):
+    """What the plans made of one fault."""
+
+    name: str
+    description: str
+    caught_by: list[str]
+    diagnosis: str
+    candidates: list[str]
 
 
 def survey_dice(names: list[str], all_plans: bool, list_: bool, json: bool) -> None:
@@ -19,17 +32,33 @@ def survey_dice(names: list[str], all_plans: bool, list_: bool, json: bool) -> N
     if others := [fault.name for fault in chosen if fault not in DEVICE_FAULTS]:
         raise InputError(f"{others[0]} is a fault of the bench; try `rig run --fault {others[0]}`")
     if list_:
-        listed = [{"name": fault.name, "description": fault.description} for fault in chosen]
-        lines = [f"{fault.name:22} {fault.description}" for fault in chosen]
-        typer.echo(_as_json(listed) if json else "\n".join(lines))
-        return
-    catches = list(with_progress(survey(chosen, pytest_command, all_plans), "Faults", len(chosen)))
-    typer.echo(_as_json(list(map(asdict, catches))) if json else "\n".join(_matrix(catches)))
+        return print_list({fault.name: fault.description for fault in chosen}, json)
+    catches = _catches(chosen, all_plans)
+    as_data = [catch._asdict() for catch in catches]
+    typer.echo(faults_as_json(as_data) if json else "\n".join(_matrix(catches)))
     raise typer.Exit(not all(catch.caught_by for catch in catches))
 
 
-def _as_json(faults: list[dict[str, str]]) -> str:
-    return jsonlib.dumps({"version": 1, "source": "simulated", "faults": faults}, indent=2)
+def _catches(faults: Sequence[Fault], all_plans: bool) -> list[Catch]:
+    def plans_for(*some: Fault) -> str:
+        """The folders of the plans that could see them, as pytest's -k takes them."""
+        folders = {folder for fault in some for folder in DEVICE_FAULTS[fault].plans}
+        return "" if all_plans else " or ".join(sorted(folders))
+
+    arguments = ["--disable-plugin-autoload", "-p", "fixtures.plugin", "--assert=plain"]
+    arguments += installed_plans(PLANS)
+    trials = Trials(choose_file("sim"), PLANS, arguments, keyword=plans_for(*faults))
+    if trials.nominal.plans or not trials.nominal.signature.symptoms:
+        raise BenchError(f"the plans fail with no fault at all: {trials.nominal.reason}")
+    tasks = [partial(trials.run, [fault.name], keyword=plans_for(fault)) for fault in faults]
+    runs = trials.in_parallel("Faults", tasks, with_progress)
+    for fault, run in zip(faults, runs, strict=True):
+        if not run.signature.symptoms:
+            raise BenchError(f"the plans did not run with {fault.name}: {run.reason}")
+    return [
+        Catch(fault.name, fault.description, run.plans, run.diagnosis, run.candidates)
+        for fault, run in zip(faults, runs, strict=True)
+    ]
 
 
 def _matrix(catches: list[Catch]) -> list[str]:

@@ -12,12 +12,6 @@ import typer
 PLANS = Path(__file__).resolve().parents[2] / "test_plans"
 
 
-def pytest_command(*arguments: str) -> list[str]:
-    """`-P` keeps a user's own `fixtures` or `reports` folder from shadowing ours."""
-    pytest = [sys.executable, "-P", "-m", "pytest", "-p", "fixtures.plugin"]
-    return [*pytest, *installed_plans(PLANS), *arguments]
-
-
 def installed_plans(folder: Path) -> list[str]:
     """pytest's arguments for a folder of the installed plans, whatever folder it is run in."""
     return [
@@ -37,7 +31,9 @@ def run(
     Other arguments go to pytest: --bench FILE, --serial TEXT, -k ghost_glow. `-h` lists them.
     """
     _say_what_is_passed_over(context.args)
-    command = pytest_command(*context.args)
+    # -P keeps a user's own `fixtures` or `reports` folder from shadowing ours.
+    pytest = [sys.executable, "-P", "-m", "pytest", "-p", "fixtures.plugin"]
+    command = [*pytest, *installed_plans(PLANS), *context.args]
     if repeat == 1 and os.name == "posix":
         os.execv(sys.executable, command)  # whatever is done to this process is done to the run
     worst = 0

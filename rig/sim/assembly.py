@@ -17,7 +17,6 @@ from rig.sim.gpio.header import Header
 from rig.sim.gpio.wiring import Wiring
 from rig.sim.instruments import COUNTERPARTS
 from rig.sim.own_model import OwnModel
-from rig.sim.parts import build_parts
 from rig.sim.wire import Instrument, RearPort
 from rig.sim.world import World
 
@@ -52,8 +51,14 @@ class Simulation:
             self.unit.close()
 
     def _place_dice(self) -> list[Fault]:
-        faults = _find_faults(self.world.scenario.faults)
-        build_parts(self.world, self.file, faulty=faults.values())
+        """Builds each device that the file has an instrument for, or that is to have a fault."""
+        faults, tables = _find_faults(self.world.scenario.faults), self.file.tables
+        roles = {table.role for table in tables.values()}
+        for name, device in devices().items():
+            wired = roles & set(device.simulated.roles) or tables.keys() & device.tables.keys()
+            if wired or name in faults.values():
+                for part in device.simulated.parts:
+                    self.world.parts.append(resolve_name(part)(self.world, self.file))
         return list(faults)
 
     def _place_own_board(self) -> list[Fault]:
@@ -113,6 +118,7 @@ def _find_faults(names: Sequence[str]) -> dict[Fault, str]:
 
 
 def by_address(file: BenchFile) -> list[list[Table]]:
+    """The tables of each instrument, as one supply may serve several."""
     groups: dict[str, list[Table]] = {}
     for table in file.tables.values():
         if isinstance(table.settings, AddressSettings):

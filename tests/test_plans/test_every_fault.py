@@ -2,13 +2,15 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 import typer
 
-from rig.cli import faults, faults_of_dice
-from rig.sim.faults import DEVICE_FAULTS
-from rig.sim.survey import catch_in
+from rig.cli import faults
+from rig.sim.coverage.trials import Trial
+from rig.sim.faults import DEVICE_FAULTS, Home, find_fault
 
 MEANT_FOR = {
     r"led\d_.*|p\d_(p\d_bridged|stuck_.*|dead)|card_absent|brown_out|pins_pulled_up": "wiring",
@@ -38,8 +40,8 @@ MEANT_FOR = {
 def test_it_is_caught_and_named(run_plans, name):
     (plans,) = [plans.split() for names, plans in MEANT_FOR.items() if re.fullmatch(names, name)]
     result = run_plans(f"--fault={name}", plans=plans)
-    catch = catch_in(result.folder, name)
-    assert plans[0] in catch.caught_by, result.output
+    catch = Trial.of(result.folder)
+    assert plans[0] in catch.plans, result.output
     assert name in catch.candidates, result.output
     assert len(catch.candidates) <= 4
     assert f"Likely fault: {catch.diagnosis}." in result.output
@@ -70,7 +72,7 @@ def test_with_no_operator_the_instruments_narrow_it_to_a_pair(
     file = bench_file("supply", "die", *tables)
     result = run_plans(f"--fault={name}", f"--bench={file}", plans=["wiring", "faces"])
     assert not result.rows(name="seen_lit")
-    assert catch_in(result.folder, name).diagnosis.startswith(diagnosis)
+    assert Trial.of(result.folder).diagnosis.startswith(diagnosis)
 
 
 def test_a_run_that_only_errs_gets_no_diagnosis(run_plans):
@@ -92,16 +94,19 @@ def test_the_command_ignores_the_user_s_bench(rig_command, monkeypatch, tmp_path
 
 
 def test_a_fault_that_escapes_fails_the_command(monkeypatch, capsys):
-    command = faults_of_dice.pytest_command
-    monkeypatch.setattr(
-        faults_of_dice,
-        "pytest_command",
-        lambda *given: command(*given, "-k", "test_faces and puzzle"),
-    )
+    elsewhere = Home("puzzle_die", ["rubiks_clock"])
+    monkeypatch.setitem(DEVICE_FAULTS, find_fault("puzzle_pip_proud"), elsewhere)
     with pytest.raises(typer.Exit) as ended:
         faults.faults(["puzzle_pip_proud"])
     assert ended.value.exit_code == 1
     assert "ESCAPED" in capsys.readouterr().out
+
+
+def test_the_command_is_not_misled_by_a_package_in_the_working_folder(tmp_path):
+    (tmp_path / "fixtures").mkdir()
+    (tmp_path / "fixtures/__init__.py").touch()
+    command = [sys.executable, "-P", "-m", "rig", "faults", "clock_pin_stuck"]
+    assert "1 of 1 caught" in subprocess.run(command, capture_output=True, text=True).stdout
 
 
 def test_a_misspelt_fault_gets_a_suggestion(rig_command):

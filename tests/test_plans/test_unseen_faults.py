@@ -15,6 +15,7 @@ import pytest
 
 from rig.devices.rules import UNKNOWN
 from rig.sim import faults
+from rig.sim.coverage.trials import Trial
 from rig.sim.dice_o_matic.buckets import Buckets
 from rig.sim.dice_o_matic.camera import Camera
 from rig.sim.dice_o_matic.conveyor import Conveyor
@@ -24,7 +25,6 @@ from rig.sim.led_die.board import Board
 from rig.sim.led_die.card import LED_TYPES
 from rig.sim.led_die.controller import Port
 from rig.sim.led_die.spinner import PICTURES, TABLE
-from rig.sim.survey import catch_in
 
 PLANS = Path(__file__).parents[2] / "test_plans"
 
@@ -272,8 +272,8 @@ RIGHT_WORDS = {
 
 
 def score(name, folder):
-    catch = catch_in(folder, name)
-    if not catch.caught_by:
+    catch = Trial.of(folder)
+    if not catch.plans:
         return "not failed"
     if set(UNSEEN[name].alike.split()) & set(catch.candidates):
         return "right"

@@ -1,1 +1,1 @@
-"""Which faults of a user's own board that user's plans catch, and how each moves their values."""
+"""Which of a board's faults its plans catch, and how each moves their values."""

@@ -103,7 +103,7 @@ class Coverage:
 
     @property
     def sentence(self) -> str:
-        """The total in words: `41 of 52 faults are caught; 11 are not, of which 9 are accepted.`"""
+        """The total in words: `41 of 52 faults are caught. Of the other 11, you accept 9.`"""
         missed = [fault for fault in self.faults if fault.outcome != "caught"]
         caught = f"{len(self.faults) - len(missed)} of {len(self.faults)} faults are caught"
         accepted = sum(fault.accepted for fault in missed)

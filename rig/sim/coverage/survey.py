@@ -1,11 +1,8 @@
 """Runs a user's plans on sound units of their board, and on each of its faults."""
 
-import os
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 from drivers.errors import BenchError
 from reports.diagnosis.dictionary import FaultDictionary, FaultPath, Point, digests, point_of
@@ -14,11 +11,7 @@ from reports.verdicts import Verdict
 from rig.sim.board.design import Design
 from rig.sim.board.faults import PartFault
 from rig.sim.coverage.growth import Growth
-from rig.sim.coverage.trials import Trial, Trials
-
-T = TypeVar("T")
-Progress = Callable[[Iterable[T], str, int], Iterable[T]]
-"""Passes on what it is given, and shows a title and how many of so many have come."""
+from rig.sim.coverage.trials import Progress, Trial, Trials
 
 
 @dataclass
@@ -31,9 +24,9 @@ class Surveyed:
 
 
 class Survey:
-    """`units` sound ones are run, each with its own parts and instruments."""
+    """Raises BenchError unless a unit with no fault, and each part at its value, passes."""
 
-    def __init__(self, design: Design, trials: Trials, progress: Progress[object]) -> None:
+    def __init__(self, design: Design, trials: Trials, progress: Progress) -> None:
         self.design, self.trials, self._progress = design, trials, progress
         if (nominal := trials.nominal).verdict is not Verdict.PASS:
             raise BenchError(
@@ -44,16 +37,18 @@ class Survey:
         self.faults: list[Surveyed] = []
 
     def run_sound(self, units: int) -> None:
-        """Their serials are sound-1, sound-2 and so on, and their seeds 1, 2 and so on."""
+        """Each has its own parts and instruments.
+
+        Their serials are sound-1, sound-2 and so on, and their seeds 1, 2 and so on.
+        """
         tasks = [partial(self.trials.run, (), f"sound-{n}", n) for n in range(1, units + 1)]
-        self.sound = self._in_parallel("Sound units", tasks)
+        self.sound = self.trials.in_parallel("Sound units", tasks, self._progress)
 
     def run_faults(self, faults: Sequence[PartFault], *, paths: bool) -> None:
         """With `paths`, each is run at enough sizes for a dictionary. Run sound units first."""
         deviations = self._deviations() if paths else None
-        self.faults = self._in_parallel(
-            "Faults", [partial(self._one, f, deviations) for f in faults]
-        )
+        tasks = [partial(self._one, fault, deviations) for fault in faults]
+        self.faults = self.trials.in_parallel("Faults", tasks, self._progress)
 
     def dictionary(self) -> FaultDictionary:
         """The fault dictionary, to be saved in the plans' folder."""
@@ -97,14 +92,3 @@ class Survey:
         if deviations is not None:
             growth.trace(deviations)
         return Surveyed(growth, smallest)
-
-    def _in_parallel(self, title: str, tasks: Sequence[Callable[[], T]]) -> list[T]:
-        pool = ThreadPoolExecutor(os.cpu_count())
-        futures = [pool.submit(task) for task in tasks]
-        try:
-            for _ in self._progress((f.result() for f in as_completed(futures)), title, len(tasks)):
-                pass
-            return [future.result() for future in futures]
-        finally:
-            self.trials.stopped = not all(future.done() for future in futures)
-            pool.shutdown(cancel_futures=True)

@@ -9,22 +9,29 @@ import multiprocessing
 import os
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import chdir
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from drivers.errors import BenchError
 from reports.diagnosis.signature import Signature, settings_of
 from reports.stored_run import StoredRun
 from reports.verdicts import Verdict
 from rig.bench.file import BenchFile
+from rig.devices.diagnosis import diagnose
 
 RUN_PLANS = "fixtures.trial:run_plans"
 """Found by name, as only the fixtures know pytest."""
 MAX_SECONDS = 600
+
+T = TypeVar("T")
+Progress = Callable[[Iterable[object], str, int], Iterable[object]]
+"""Passes on what it is given, and shows a title and how many of so many have come."""
 
 
 @dataclass
@@ -38,22 +45,52 @@ class Trial:
     """Those that FAIL. An ERROR or an INCONCLUSIVE is no catch."""
     quantities: list[str] = field(default_factory=list)
     """Each that fails, as `plan.name`."""
+    diagnosis: str = ""
+    """What the rules of the built-in devices make of it."""
+    candidates: list[str] = field(default_factory=list)
     signature: Signature = field(default_factory=Signature)
     settings: dict[str, Any] = field(default_factory=dict)
     modules: dict[str, str] = field(default_factory=dict)
     """The file of each module that the first run loaded."""
 
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        """Reads a run's folder."""
+        run = StoredRun(folder)
+        tests, suspects = run.tests(), diagnose(folder).values()
+        failed = [test for test in tests if test.outcome == Verdict.FAIL]
+        doubtful = [row for row in run.rows() if row.verdict not in (Verdict.PASS, Verdict.INFO)]
+        quantities = [f"{row.plan}.{row.name}" for row in doubtful if row.verdict is Verdict.FAIL]
+        reasons = [f"{t.plan}: {t.reason}" for t in failed + tests if t.failed_for_its_own_reason]
+        reasons += [f"{row.plan}: {row.message}" for row in doubtful]
+        return cls(
+            verdict=run.record.verdict,
+            reason=next(iter([*reasons, *run.record.errors, *run.record.limit_errors]), ""),
+            plans=sorted({test.plan for test in failed}),
+            quantities=list(dict.fromkeys(quantities)),
+            diagnosis="; ".join(suspect.text for suspect in suspects),
+            candidates=[name for suspect in suspects for name in suspect.candidates],
+            signature=Signature.of(run),
+            settings=settings_of(run.record.limits),
+        )
+
 
 class Trials:
-    """The bench is simulated in each process, whatever its file says."""
+    """The bench is simulated in each process, whatever its file says.
 
-    def __init__(self, file: BenchFile, plans: Path, limits: Sequence[Path] = ()) -> None:
-        simulator = {k: v for k, v in file.document["simulator"].items() if k != "address"}
+    pytest is given `arguments`, or else `plans` alone. `options` go by the names that its
+    `config.option` has for them, and win over the project's own configuration.
+    """
+
+    def __init__(
+        self, file: BenchFile, plans: Path, arguments: Sequence[str] = (), **options: object
+    ) -> None:
+        simulator = {k: v for k, v in file.document.get("simulator", {}).items() if k != "address"}
         self._document = {**file.document, "simulated": True, "simulator": simulator}
-        self._origin, self._plans, self._limits = file.origin, plans.absolute(), list(limits)
-        self.folder = self._plans if self._plans.is_dir() else self._plans.parent
-        self.stopped = False
-        """Once it is set, no more runs begin."""
+        self._origin, self._arguments = file.origin, arguments or [str(plans.absolute())]
+        self._options = {"fault": [], "serial": [], **options}
+        self.folder = (plans if plans.is_dir() else plans.parent).absolute()
+        self._stopped = False
         self._context: Any = multiprocessing.get_context("spawn")
         self.nominal = self._in_a_process({}, list_modules=True)
         """The run of a sound unit, with each part at its value."""
@@ -62,15 +99,35 @@ class Trials:
         self.files = sorted(set(own.values()))
         """The user's own code, which that run loaded."""
         if sys.platform == "linux":
+            from multiprocessing import forkserver
+
             self._context = multiprocessing.get_context("forkserver")
             self._context.set_forkserver_preload([name for name in modules if name not in own])
+            with chdir(Path(__file__).parents[3]):  # it imports from its working folder first
+                forkserver.ensure_running()
 
-    def run(self, faults: Sequence[str] = (), serial: str = "", seed: int = 0) -> Trial:
+    def run(
+        self, faults: Sequence[str] = (), serial: str = "", seed: int = 0, **options: object
+    ) -> Trial:
         """Several threads may call it at once."""
-        if self.stopped:
+        if self._stopped:
             raise BenchError("the survey was stopped")
-        options = {"fault": list(faults), "serial": [serial] * bool(serial), "sim_seed": seed}
-        return self._in_a_process(options)
+        unit = {"fault": list(faults), "serial": [serial] * bool(serial), "sim_seed": seed}
+        return self._in_a_process(unit | options)
+
+    def in_parallel(
+        self, title: str, tasks: Sequence[Callable[[], T]], progress: Progress
+    ) -> list[T]:
+        """Does as many tasks at once as there are cores. After an error, no more runs begin."""
+        pool = ThreadPoolExecutor(os.cpu_count())
+        futures = [pool.submit(task) for task in tasks]
+        try:
+            for _ in progress((f.result() for f in as_completed(futures)), title, len(tasks)):
+                pass
+            return [future.result() for future in futures]
+        finally:
+            self._stopped = not all(future.done() for future in futures)
+            pool.shutdown(cancel_futures=True)
 
     def _is_the_users(self, name: str, path: Path) -> bool:
         if name.partition(".")[0] in ("drivers", "fixtures", "reports", "rig", "__mp_main__"):
@@ -80,11 +137,9 @@ class Trials:
 
     def _in_a_process(self, options: Mapping[str, Any], list_modules: bool = False) -> Trial:
         ours, theirs = self._context.Pipe(duplex=False)
-        given = {"fault": [], "serial": [], **options} | (
-            {"limits": self._limits} if self._limits else {}
-        )
+        given = {**self._options, **options}
         with ours, tempfile.TemporaryDirectory(prefix="rig-faults-") as scratch:
-            task = self._document, self._origin, self._plans, given, Path(scratch), list_modules
+            task = self._document, self._origin, self._arguments, given, Path(scratch), list_modules
             process = self._context.Process(target=_try, args=(theirs, *task))
             with theirs:
                 process.start()
@@ -104,7 +159,7 @@ def _try(
     parent: Connection,
     document: Mapping[str, Any],
     origin: str,
-    plans: Path,
+    arguments: Sequence[str],
     options: Mapping[str, Any],
     scratch: Path,
     list_modules: bool,
@@ -117,10 +172,10 @@ def _try(
         os.dup2(output.fileno(), 2)
     bench = {"bench": [BenchFile.of(document, origin)], "recording": [], "replay": None}
     reports = {"report_dir": scratch / "runs", "no_html": True}
-    resolve_name(RUN_PLANS)(str(plans), {**options, **bench, **reports})
+    resolve_name(RUN_PLANS)(arguments, {**options, **bench, **reports})
     sys.stdout.flush()
     if found := next(scratch.glob("runs/*/run.json"), None):
-        trial = _read(StoredRun(found.parent))
+        trial = Trial.of(found.parent)
     else:
         trial = Trial(Verdict.ERROR, f"no plan ran: {_last_words(scratch)}")
     if list_modules:
@@ -131,27 +186,6 @@ def _try(
         }
         trial.modules = {name: file for name, file in files.items() if file}
     parent.send(trial)
-
-
-def _read(run: StoredRun) -> Trial:
-    tests = run.tests()
-    failed = [test for test in tests if test.outcome == Verdict.FAIL]
-    doubtful = [row for row in run.rows() if row.verdict not in (Verdict.PASS, Verdict.INFO)]
-    quantities = [f"{row.plan}.{row.name}" for row in doubtful if row.verdict is Verdict.FAIL]
-    reasons = [
-        f"{test.plan}: {test.reason}"
-        for test in [*failed, *tests]
-        if test.failed_for_its_own_reason
-    ]
-    reasons += [f"{row.plan}: {row.message}" for row in doubtful]
-    return Trial(
-        run.record.verdict,
-        next(iter([*reasons, *run.record.errors, *run.record.limit_errors]), ""),
-        sorted({test.plan for test in failed}),
-        list(dict.fromkeys(quantities)),
-        Signature.of(run),
-        settings_of(run.record.limits),
-    )
 
 
 def _last_words(scratch: Path) -> str:

@@ -3,11 +3,11 @@
 import pytest
 
 from rig.sim import faults
+from rig.sim.coverage.trials import Trial
 from rig.sim.dice_o_matic.conveyor import Conveyor
 from rig.sim.fault import Fault, setting
 from rig.sim.puzzle_die.printout import Printout
 from rig.sim.rubiks_clock.gears import Gears
-from rig.sim.survey import catch_in
 
 
 def dead_gate(world):
@@ -35,6 +35,6 @@ CASES = {
 def test_it_is_named_for_what_it_is(run_plans, monkeypatch, name):
     cause, plan, words = CASES[name]
     monkeypatch.setitem(faults._BY_NAME, "new", Fault("new", name, cause))
-    diagnosis = catch_in(run_plans("--fault=new", plans=[plan]).folder, name).diagnosis
+    diagnosis = Trial.of(run_plans("--fault=new", plans=[plan]).folder).diagnosis
     assert words in diagnosis
     assert "; or " not in diagnosis or name == "blocked slot"
