@@ -123,11 +123,17 @@ def _first_sample(rows: list[Row], shape: tuple[int, ...]) -> int:
 def _is_sample(row: Row, shape: tuple[int, ...]) -> bool:
     """Spoilt ones too, so that they are refused and not passed over as titles."""
     cell = row[shape[0]]
-    return bool(NUMBER.fullmatch(cell) or DATE.fullmatch(cell) or _shape(row) == shape)
+    alike = _shape(row) == shape and not cell.endswith((")", "]"))  # `1 (mV)` is a heading
+    return bool(NUMBER.fullmatch(cell) or DATE.fullmatch(cell) or alike)
 
 
 def not_a_number(cell: object, line: int) -> InputError:
     """The refusal of a cell, which is empty unless it is text."""
+    if isinstance(cell, str) and re.match(r"# ?CHANNEL:|CH\d OFF", cell):  # Hantek's
+        return InputError(
+            f"its channels stand one below another, from line {line}; save one channel at a time, "
+            "or cut the file there"
+        )
     shown = repr(cell[:40]) if isinstance(cell, str) else "an empty cell"
     return InputError(
         f"line {line} has {shown} where a number belongs; samples must be plain numbers, and "

@@ -14,11 +14,7 @@ from numpy.typing import NDArray
 from drivers.errors import InputError
 from drivers.recordings.block import NUMBER, SPACES, not_a_number, split
 from drivers.recordings.layout import Layout
-from drivers.recordings.recording import (
-    Options,
-    cut_short,
-    fraction_read,
-)
+from drivers.recordings.recording import Options, cut_short, fraction_read
 from drivers.units import looks_numeric
 
 _HEAD_LINES, _END_BYTES, _CHUNK_CELLS = 2000, 1 << 17, 1 << 20
@@ -161,9 +157,10 @@ def _numbers(cells: "pd.Series[Any]", decimal: str) -> NDArray[np.float64]:
     return cells.to_numpy(float)
 
 
-def times_of(cells: "pd.Series[Any]", layout: Layout) -> NDArray[np.float64]:
+def times_of(rows: pd.DataFrame, layout: Layout) -> NDArray[np.float64]:
     """Dates and large numbers count from the first row, which keeps their last digits."""
     times: NDArray[np.float64]
+    cells = rows[layout.axis]
     if layout.dated:
         dates = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
         first = pd.to_datetime(layout.first_time, format="ISO8601", utc=True, errors="coerce")
@@ -171,7 +168,10 @@ def times_of(cells: "pd.Series[Any]", layout: Layout) -> NDArray[np.float64]:
     else:
         times = _numbers(cells, layout.decimal)
     if len(bad := cells[~np.isfinite(times)]):
-        raise not_a_number(bad.iloc[0], bad.index[0])
+        line = bad.index[0]
+        title = rows.at[line, layout.block.left]  # one among the samples leaves the time empty
+        is_title = isinstance(title, str) and not looks_numeric(title)
+        raise not_a_number(title if is_title else bad.iloc[0], line)
     if not (origin := _origin(layout)):
         return times
     return np.array([float(Decimal(cell.replace(",", ".")) - origin) for cell in cells])

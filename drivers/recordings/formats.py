@@ -85,7 +85,8 @@ def read_samples(
 ) -> AnalogTrace:
     """An analog channel in SI units. It need not be named if it is the file's only one."""
     with _naming(path):
-        recording = _open(Path(path), Options(time_unit=time_unit, sample_rate=sample_rate))
+        options = Options(time_unit=time_unit, sample_rate=sample_rate, as_volts=True)
+        recording = _open(Path(path), options)
         names = _chosen(None if channel is None else [channel], recording.names)
         if len(names) > 1:
             raise InputError(f"it has several channels; choose from: {', '.join(names)}")

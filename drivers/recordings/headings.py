@@ -8,6 +8,15 @@ from drivers.units import base_unit
 
 _INDEX = r"#|(sample[ _]?)?(index|idx|n[or]?\.?|number)|samples?|sequence|points?|count"
 _TIME = r"(time|zeit|temps|tiempo|tempo|date|elapsed|x-axis|[tx]\b|[tx]_)"
+_STATES_A_FIGURE = r"= ?[-+]?\d|(^|:) ?[-+]?[\d.]+ ?[^\W\d]+$"
+
+
+def is_setting(cell: str) -> bool:
+    """Whether the cell states a figure, as `timebase=40(ps)` and `500 mV` do.
+
+    Its unit is then that figure's, and says nothing of the column below.
+    """
+    return bool(re.search(_STATES_A_FIGURE, cell))
 
 
 def is_index(heading: str) -> bool:
@@ -17,7 +26,8 @@ def is_index(heading: str) -> bool:
 
 def is_time(heading: str) -> bool:
     """Whether the column holds times, in a unit that may not be stated."""
-    return bool(time_unit_in(heading) or re.match(_TIME, heading, re.IGNORECASE))
+    named = re.match(_TIME, heading, re.IGNORECASE) and not is_setting(heading)
+    return bool(named or time_unit_in(heading))
 
 
 def time_unit_in(heading: str) -> Fraction | None:
@@ -37,4 +47,4 @@ def value_unit_in(heading: str) -> tuple[Fraction, str] | None:
 
 def _last_word(heading: str) -> str:
     match = re.search(r"(?:^|[(\[_/: ])([^\W_]+)[)\]]?$", heading)
-    return match[1] if match else ""
+    return match[1] if match and not is_setting(heading) else ""

@@ -8,9 +8,10 @@ from itertools import pairwise
 
 from drivers.errors import InputError
 from drivers.recordings.block import DATE, NUMBER, SPACES, Block, Row, cell_of, not_a_number
-from drivers.recordings.header import Header
-from drivers.recordings.headings import is_index, is_time, time_unit_in, value_unit_in
+from drivers.recordings.header import MAX_ROWS_BESIDE, Header
+from drivers.recordings.headings import is_index, is_setting, is_time, time_unit_in, value_unit_in
 from drivers.recordings.recording import numbered
+from drivers.recordings.times import MIN_ROUNDED_STEPS
 from drivers.units import looks_numeric
 
 _NO_NAME = r"((waveform )?data)?"
@@ -41,9 +42,9 @@ class Layout:
         self._titles, self._units = self._headings()
         self.width = max(self.width, len(self._titles) if self._heads_its_columns() else 0)
         self.index_column, self.time_column = self._index_and_time()
-        if self._axis is None:  # the first column is a channel, so look for them further on
+        if self.axis is None:  # the first column is a channel, so look for them further on
             self.index_column, self.time_column = self._headed(is_index), self._headed(is_time)
-        self.first_time = self._samples[0][self._axis] if self._axis is not None else "0"
+        self.first_time = self._samples[0][self.axis] if self.axis is not None else "0"
         self.dated = bool(DATE.fullmatch(self.first_time))
         self.channels = self._channels()
 
@@ -61,7 +62,8 @@ class Layout:
         return any(map(is_index, self._headings_of(self.index_column or self.block.left)))
 
     @property
-    def _axis(self) -> int | None:
+    def axis(self) -> int | None:
+        """The column that puts the samples in order: their times, or else their index."""
         return self.index_column if self.time_column is None else self.time_column
 
     def _headings_of(self, column: int) -> list[str]:
@@ -83,7 +85,7 @@ class Layout:
             named = self.header.sources or self.header.interval or not rows[-1][left]
             return ([] if named and rows[-1][left] else rows[-1]), []
         last = rows[-1] if rows else []
-        return ([] if _is_setting(last[left:]) else last), []
+        return ([] if _holds_settings(last[left:]) else last), []
 
     def _is_units(self, row: Row) -> bool:
         """`(ms)` is a unit, but `seconds` may be a name, unless volts or nothing follow it."""
@@ -118,9 +120,10 @@ class Layout:
             return None, None
         if counts and self.width > first + 1:
             return first, None
-        rising = sum(step > 0 for step in steps) > 0.45 * len(steps)
-        falling = sum(step < 0 for step in steps) > 0.05 * len(steps) + 1
-        return None, first if rising and not falling else None
+        rises, falls = sum(step > 0 for step in steps), sum(step < 0 for step in steps)
+        rising = rises > 0.45 * len(steps) and falls <= 0.05 * len(steps) + 1
+        rounded = rises >= MIN_ROUNDED_STEPS and not falls and self.width > first + 1
+        return None, first if rising or rounded else None
 
     def _headed(self, says: Callable[[str], bool]) -> int | None:
         columns = range(self.block.left + 1, self.width)
@@ -129,14 +132,16 @@ class Layout:
     def _channels(self) -> dict[str, Channel]:
         others = set(range(self.block.left, self.width)) - {self.index_column, self.time_column}
         columns = [at for at in sorted(others) if self._is_channel(at)]
-        units = self.header.value_units
-        units = (
-            units if len(units) == len(columns) else units[:1] * len(columns) or [""] * len(columns)
-        )
-        return {
-            name: Channel(at, *_value_unit([*self._headings_of(at), unit]))
-            for name, at, unit in zip(self._names(columns), columns, units, strict=True)
-        }
+        units, sizes = self.header.value_units, self.header.count_sizes
+        if len(units) != len(columns):
+            units = (units[:1] or [""]) * len(columns)
+        if self.time_column is not None or len(sizes) != len(columns):
+            sizes = [Fraction(1)] * len(columns)
+        channels = {}
+        for name, at, stated, size in zip(self._names(columns), columns, units, sizes, strict=True):
+            scale, unit = _value_unit([*self._headings_of(at), stated])
+            channels[name] = Channel(at, scale * size, unit)
+        return channels
 
     def _is_channel(self, column: int) -> bool:
         """Where each channel has a block of its own, its times and settings come again."""
@@ -149,9 +154,12 @@ class Layout:
                     f"column {column + 1} holds times that differ from those in column "
                     f"{self.time_column + 1}; export each channel to a file of its own"
                 )
+        short = len(cells) > 2 * MAX_ROWS_BESIDE and not any(cells[MAX_ROWS_BESIDE:])
+        if short and any(cell and not looks_numeric(cell) for cell in cells):
+            return False  # settings to the right of the samples
         label = cell_of(self._samples[0], column - 1) if column > self.block.left + 1 else ""
-        is_setting = label and label == self._samples[0][0] and not looks_numeric(label)
-        return bool((any(cells) or headings) and not is_setting and cells[0] != self._label)
+        labelled = label and label == self._samples[0][0] and not looks_numeric(label)
+        return bool((any(cells) or headings) and not labelled and cells[0] != self._label)
 
     @property
     def _label(self) -> str | None:
@@ -162,10 +170,10 @@ class Layout:
         titles = [cell_of(self._titles, at) for at in columns]
         sources = self.header.sources
         nameless = all(re.fullmatch(_NO_NAME, each, re.IGNORECASE) for each in titles)
-        nameless |= self.header.by_sigrok and self._axis is None  # it heads each by its kind
+        nameless |= self.header.by_sigrok and self.axis is None  # it heads each by its kind
         if nameless and len(sources) >= len(columns):
             return numbered(sources[: len(columns)])
-        headed = self._axis is not None and any(map(is_time, self._headings_of(self._axis)))
+        headed = self.axis is not None and any(map(is_time, self._headings_of(self.axis)))
         if self._titles and columns and columns[-1] >= len(self._titles):
             if headed and self.block.separator == ",":
                 raise InputError(
@@ -188,12 +196,10 @@ def _is_comment(row: Row) -> bool:
     return text.startswith(("#", ";")) and not heads
 
 
-def _is_setting(row: Row) -> bool:
-    """Whether the row is a setting.
-
-    One is `Mode:,Detail`, and so is Yokogawa's last: the time of day, once for each channel.
-    """
-    return bool(row and (row[0].endswith((":", "=")) or re.match(r"\d+:\d\d", row[-1])))
+def _holds_settings(row: Row) -> bool:
+    """Such as `Mode:,Detail`, `gain=2`, or Yokogawa's last: the time of day for each channel."""
+    named = row and (row[0].endswith((":", "=")) or ("=" in row[0] and is_setting(row[0])))
+    return bool(named or (row and re.match(r"\d+:\d\d", row[-1])))
 
 
 def _is_spoilt_sample(row: Row) -> bool:

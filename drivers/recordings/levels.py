@@ -99,6 +99,8 @@ def is_noise(volts: Volts) -> bool:
     periods = np.diff(compare(volts, middle, HYSTERESIS * swing).places[::2])
     if len(periods) >= 4 and periods.std() < 0.15 * periods.mean():
         return False
+    if len(periods) >= 20 and np.mean(np.abs(periods / np.median(periods) - 1) < 0.1) > 0.75:
+        return False  # a beat with gaps, as of bursts or a modulated carrier
     from_middle = np.abs(volts - middle) / swing
     if swing >= _LOGIC_SWING and np.mean(from_middle < HYSTERESIS) < 0.15:
         return False

@@ -27,6 +27,8 @@ class Options:
     threshold: float | None = None
     time_unit: str | None = None
     sample_rate: float | None = None
+    as_volts: bool = False
+    """Whether a column of zeros is a dead analog channel, and not a logic channel that is low."""
     progress: Callable[[float], None] = lambda fraction: None
     remark: Callable[[str], None] = lambda text: None
     used: set[str] = field(default_factory=set)

@@ -21,7 +21,12 @@ from drivers.recordings.recording import (
     Timeline,
     check_size,
 )
-from drivers.recordings.times import timeline_of_changes, timeline_of_samples, whole_ticks
+from drivers.recordings.times import (
+    timeline_of_changes,
+    timeline_of_samples,
+    unrounded,
+    whole_ticks,
+)
 from drivers.recordings.units import SECONDS, sample_interval, sample_rate, time_unit
 
 TIMESTAMPS = "events"
@@ -44,9 +49,11 @@ class Table:
         self._columns = {name: Column() for name in layout.channels}
         self._load(path)
         found = [name for name, column in self._columns.items() if column.has_numbers]
-        for column in () if found else self._columns.values():
-            if column.fault:
+        for name, column in self._columns.items():
+            if column.fault and not found:
                 raise column.fault
+            if column.fault and name not in found:
+                options.remark(f"the column {name} holds no plain numbers, and was set aside")
         self.names = found if self._columns else [TIMESTAMPS]
         interval = layout.header.interval
         self._stated_rate = 1 / interval if interval else None
@@ -55,8 +62,15 @@ class Table:
         """The named channels, in SI units."""
         ticks, step = whole_ticks(self._times)
         paired = bool(self._columns) and _in_pairs(ticks)
-        ticks = self._advancing(ticks[::2] if paired else ticks, paired)
-        ticks, tick, origin = self._time_axis(ticks, step)
+        ticks, first = ticks[::2] if paired else ticks, 0.0
+        if self._columns and (line := unrounded(ticks)):
+            self._options.remark(
+                "its times have too few digits to tell the samples apart, so these were spaced "
+                "evenly, at the interval that fits them"
+            )
+            ticks, step, first = np.arange(len(ticks)), step * line[1], line[0] / line[1]
+        ticks, tick, origin = self._time_axis(self._advancing(ticks, paired), step)
+        origin += first * float(tick)
         if not self._columns:
             timeline = self._timeline_of_changes(ticks, tick)
             return {
@@ -73,11 +87,10 @@ class Table:
 
     def _load(self, path: Path) -> None:
         layout, times, lines = self._layout, [], []
-        axis = layout.index_column if layout.time_column is None else layout.time_column
         for chunk in chunks(path, layout, check_end(path, layout), self._options):
             lines.append(chunk.index.to_numpy(np.int32))
-            if axis is not None:
-                times.append(times_of(chunk[axis], layout))
+            if layout.axis is not None:
+                times.append(times_of(chunk, layout))
             for name, channel in layout.channels.items():
                 self._columns[name].take(chunk[channel.column], layout.decimal)
         self._lines = np.concatenate(lines)
@@ -145,7 +158,7 @@ class Table:
     def _channel(
         self, name: str, values: _Values, ticks: Ticks, timeline: Timeline
     ) -> Edges | Samples:
-        if _is_logic(values):
+        if _is_logic(values) and not (self._options.as_volts and not np.nansum(values)):
             return timeline.edges(ticks, np.nan_to_num(values, nan=Level.UNKNOWN))
         known, finite = ~np.isnan(values), values[np.isfinite(values)]
         places = np.flatnonzero(known)

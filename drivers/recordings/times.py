@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from drivers.edges import Ticks
 from drivers.recordings.recording import Timeline, cut_short
 
+MIN_ROUNDED_STEPS = 20
+"""Rounded times must step this often to give away their sample interval."""
+
 _FLOAT_DIGITS = 15
 # What logic analysers offer, slowest first.
 _RATES = sorted(
@@ -30,6 +33,33 @@ def whole_ticks(times: NDArray[np.float64]) -> tuple[Ticks, Fraction]:
     while spare < finest and shared % 10 ** (spare + 1) == 0:
         spare += 1
     return counts // 10**spare, Fraction(10) ** (spare - finest)
+
+
+def unrounded(ticks: Ticks) -> tuple[float, Fraction] | None:
+    """The first time and the interval, in ticks, of even samples whose times have too few digits.
+
+    Wherever the written time steps, the true one passed halfway between the two within that
+    sample. None unless one straight line meets all those points.
+    """
+    gaps = np.diff(ticks)
+    steps = np.flatnonzero(gaps)
+    if (gaps < 0).any() or min(len(steps), len(gaps) - len(steps)) < MIN_ROUNDED_STEPS:
+        return None
+    places, halfway = steps + 0.5, ticks[steps] + gaps[steps] / 2
+    slope = np.polyfit(places, halfway, 1)[0]
+
+    def misfit(interval: float) -> float:
+        """In samples. Rounding explains one, so of the intervals within that the roundest wins."""
+        return max(1.001, float(np.ptp(halfway / interval - places)))
+
+    interval = min((float(f"{slope:.{digits}g}") for digits in range(1, 9)), key=misfit)
+    firsts = halfway - interval * places
+    first = float(firsts.min() + firsts.max()) / 2
+    # The rows beyond the outermost steps must still round to what is written there.
+    ends = np.abs(first + interval * np.array([0, len(gaps)]) - ticks[[0, -1]])
+    if misfit(interval) > 1.5 or ends.max() > 5 * gaps.max() + interval:
+        return None
+    return first, Fraction(str(interval))
 
 
 def timeline_of_samples(ticks: Ticks, tick: Fraction) -> Timeline:

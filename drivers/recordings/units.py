@@ -5,20 +5,31 @@ from fractions import Fraction
 
 from drivers.errors import InputError, suggest
 from drivers.recordings.recording import Options
+from drivers.units import base_unit
 
 SECONDS = {
     unit: Fraction(1, 1000**power) for power, unit in enumerate(["s", "ms", "us", "ns", "ps"])
 }
 
 _PREFIXES = {"milli": "m", "micro": "u", "µ": "u", "μ": "u", "nano": "n", "pico": "p"}
-_RATE = re.compile(r"(\d{1,15}(?:\.\d{1,15})?) ?([kMG]?)(?:Hz)?")
-_MULTIPLES = {"": 1, "k": 10**3, "M": 10**6, "G": 10**9}
+_NUMBER = r"[-+]?(?:\d{1,20}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,3})?"
+
+
+def quantity(text: str) -> tuple[Fraction | None, str]:
+    """The exact number and the unit, from `0.50uS`, `(2.5MS/s)` or `CH1:0.000001`."""
+    match = re.match(rf"(?:\w+:)?\(?({_NUMBER}) ?([^\d\s)]*)(?:\)|\s|$)", text.replace(",", "."))
+    if not match or not (float(match[1]) == 0 or 1e-18 < abs(float(match[1])) < 1e18):
+        return None, ""
+    return Fraction(match[1]), match[2]
 
 
 def hertz(text: str) -> Fraction | None:
-    """The exact value of a rate such as `24 MHz`, or None if it is not one."""
-    match = _RATE.fullmatch(text.strip())
-    return Fraction(match[1]) * _MULTIPLES[match[2]] if match else None
+    """The exact value of a rate such as `24 MHz` or `1GSa/s`, or None if it is not one."""
+    number, unit = quantity(text)
+    rate = re.fullmatch("([kKMG]?)(Hz|Sa?/s|[sS][pP][sS]|)", unit)
+    if not (rate and number and number > 0):
+        return None
+    return number * base_unit(rate[1].replace("K", "k") + "Hz")[0]
 
 
 def seconds_in(word: str) -> Fraction | None:

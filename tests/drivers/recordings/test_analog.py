@@ -132,6 +132,12 @@ def test_uneven_slow_ramps_are_no_noise(digitised):
     assert (len(edges.rising), len(edges.falling)) == (3, 3)
 
 
+def test_a_modulated_carrier_is_no_noise(digitised):
+    at = np.arange(8000)
+    (edges,) = digitised((0.26 + 0.2 * np.sin(at / 70)) * np.sin(2 * np.pi * at / 10))
+    assert np.median(np.diff(microseconds(edges.rising, edges))) == pytest.approx(10, rel=1e-3)
+
+
 def test_a_trace_taken_for_noise_says_so(digitised):
     remarks = []
     digitised(np.random.default_rng(0).normal(0, 0.02, 600), remark=remarks.append)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from drivers.edges import Level
 from drivers.errors import InputError
-from drivers.recordings import read_recording
+from drivers.recordings import read_recording, read_samples
 
 SAMPLES = Path(__file__).with_name("samples")
 COMMA_SEPARATED = sorted({each.name for each in SAMPLES.glob("*.csv")} - {"picoscope_german.csv"})
@@ -76,6 +76,34 @@ def test_an_unknown_unit_is_refused_with_the_flag_that_settles_it(saved, periods
         read_recording(saved(text))
     (edges,) = read_recording(saved(text), time_unit="ms").values()
     assert periods(edges) == pytest.approx([1.25e-3] * 2)
+
+
+def rounded(times):
+    """A Hantek's file, whose older firmware gives its times three digits."""
+    rows = (f"{time:.2E},{4.8 * (at % 50 >= 25)}\n" for at, time in enumerate(times))
+    return f"#timebase=200000000(ps)\n,#voltbase=1000000(mv/100)\n{''.join(rows)}"
+
+
+@pytest.mark.parametrize(
+    ("interval", "first"), [(2.5e-5, 1), (5e-9, -700), (4e-6, -3999), (1 / 48e3, -2000)]
+)
+def test_times_with_too_few_digits_are_restored(saved, periods, interval, first):
+    times, remarks = (first + np.arange(4064)) * interval, []
+    path = saved(rounded(times))
+    (edges,) = read_recording(path, remark=remarks.append).values()
+    assert periods(edges) == pytest.approx([50 * interval] * 80, rel=1e-4)
+    assert "spaced evenly" in remarks[0]
+    assert read_samples(path).seconds == pytest.approx(times, abs=0.75 * interval)
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [np.delete(np.arange(4000), range(2000, 2010)), np.minimum(np.arange(4000), 3000)],
+    ids=["a gap", "a clock that stops"],
+)
+def test_rounded_times_that_are_not_even_are_refused(saved, samples):
+    with pytest.raises(InputError, match="too few digits"):
+        read_recording(saved(rounded(samples * 1e-6)))
 
 
 def test_sample_numbers_need_a_rate(saved, periods):
