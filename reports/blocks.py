@@ -3,30 +3,31 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import islice
+from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from drivers.units import is_number
-from reports.csv_files import original
+from reports.csv_files import Cells, original
 from reports.rows import Row
 from reports.stored_run import MEASUREMENTS, ROW_COLUMNS, StoredRun, number, verdict_of
 from reports.verdicts import Verdict
 
-BLOCK = 10_000
-"""Rows are read this many at a time, so that a long run needs no more memory."""
-
-Cells = Sequence[str]
-
 
 class Stretch:
-    """The rows of one quantity within a block. Raises ValueError if a number is damaged."""
+    """The rows of one quantity, which are at `places` in a block's `columns`.
 
-    def __init__(self, run: StoredRun, lines: list[Cells]) -> None:
-        self.run, self.lines = run, lines
-        self.cells: dict[str, Cells] = dict(zip(ROW_COLUMNS, zip(*lines, strict=True), strict=True))
+    Raises ValueError if a number is damaged.
+    """
+
+    def __init__(self, run: StoredRun, columns: list[Cells], places: list[int]) -> None:
+        self.run, self.places = run, places
+        is_unbroken = places[-1] - places[0] + 1 == len(places)
+        pick = itemgetter(slice(places[0], places[-1] + 1)) if is_unbroken else itemgetter(*places)
+        self.cells: dict[str, Cells] = dict(zip(ROW_COLUMNS, map(pick, columns), strict=True))
         self.first = self.row(0)
         self.values = _numbers(self.cells["value"])
-        self.places_of_numbers: Sequence[int] = range(len(lines))
+        self.places_of_numbers: Sequence[int] = range(len(places))
         """Where the values are that are neither missing nor an overload."""
         if not is_number(sum(map(abs, self.values))):
             self.places_of_numbers = [at for at, each in enumerate(self.values) if is_number(each)]
@@ -38,11 +39,15 @@ class Stretch:
             _numbers(list(set(self.cells[column]) - {""}))
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.places)
+
+    def line(self, place: int) -> Cells:
+        """The cells of one row, by its place in the stretch."""
+        return [column[place] for column in self.cells.values()]
 
     def row(self, place: int) -> Row:
         """One row in full, by its place in the stretch."""
-        return self.run.row(self.lines[place])
+        return self.run.row(self.line(place))
 
     def places_of(self, verdicts: Collection[Verdict]) -> Iterator[int]:
         """Where the rows with one of these verdicts are."""
@@ -50,21 +55,30 @@ class Stretch:
         if wanted:
             yield from (at for at, text in enumerate(self.cells["verdict"]) if text in wanted)
 
+    @cached_property
+    def conditions(self) -> dict[str, dict[str, str]]:
+        """For each condition, its value in each cell that has it. Both are still escaped."""
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for where in dict.fromkeys(self.cells["conditions"]):
+            for pair in original(where).split(";") if where else ():
+                key, _, value = pair.partition("=")
+                found[key][where] = value
+        return found
+
 
 class Block(NamedTuple):
-    """`lines` have the cells of ROW_COLUMNS, in the order of recording."""
+    """`columns` are those of ROW_COLUMNS, in the order of recording."""
 
-    lines: list[Cells]
+    columns: list[Cells]
     stretches: dict[tuple[str, str], Stretch]
     """The block's stretches of rows, by plan and name."""
 
 
 def read_blocks(run: StoredRun, *readers: Callable[[Block], object]) -> None:
     """Reads the measurements once, and hands each block to every reader. Raises ReportError."""
-    cells: Iterator[Cells] = run.cells(MEASUREMENTS, ROW_COLUMNS)
     try:
-        while lines := list(islice(cells, BLOCK)):
-            block = _block(run, lines)
+        for columns in run.columns(MEASUREMENTS, ROW_COLUMNS):
+            block = _block(run, columns)
             for reader in readers:
                 reader(block)
     except ValueError:
@@ -73,23 +87,22 @@ def read_blocks(run: StoredRun, *readers: Callable[[Block], object]) -> None:
         raise
 
 
-def _block(run: StoredRun, lines: list[Cells]) -> Block:
-    grouped: dict[tuple[str, str], list[Cells]] = defaultdict(list)
-    for line in lines:
-        grouped[line[0], line[1]].append(line)
-    merged: dict[tuple[str, str], list[Cells]] = defaultdict(list)
-    for (plan, name), own in grouped.items():
-        merged[original(plan), original(name)] += own
-    return Block(lines, {key: Stretch(run, own) for key, own in merged.items()})
+def _block(run: StoredRun, columns: list[Cells]) -> Block:
+    grouped: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for place, key in enumerate(zip(columns[0], columns[1], strict=True)):
+        grouped[key].append(place)
+    merged: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for (plan, name), places in grouped.items():
+        merged[original(plan), original(name)] += places
+    return Block(columns, {key: Stretch(run, columns, sorted(at)) for key, at in merged.items()})
 
 
 def _numbers(cells: Cells) -> list[float]:
     """`number` of each cell, and NaN for an empty one. Most columns need nothing but `float`."""
     try:
         numbers = list(map(float, cells))
-        if (
-            max(map(abs, numbers), default=0) < 1e15
-        ):  # past this, a whole number must keep its digits
+        # A wider whole number must keep its digits.
+        if max(map(abs, numbers), default=0) < 1e15:
             return numbers
     except ValueError:
         pass

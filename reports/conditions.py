@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
@@ -69,6 +69,13 @@ def decode(text: str) -> dict[str, str]:
 def decode_typed(text: str, texts: Collection[str] = ()) -> dict[str, object]:
     """The reverse of `encode`. The conditions named in `texts` stay text, however they look."""
     return {key: each if key in texts else _typed(each) for key, each in decode(text).items()}
+
+
+def without_numbers(cells: Iterable[str], kept: Iterable[str]) -> list[str]:
+    """Cells such as `n=5;vcc=2` as `n;vcc=2`, where `kept` names the conditions that stay whole."""
+    others = "".join(f"(?<!{re.escape(_escaped(name))}=)" for name in kept)
+    number = re.compile(rf"={others}[-+.\de]+(?![^;])")
+    return [number.sub("", cell) for cell in cells]
 
 
 @lru_cache(maxsize=1024)

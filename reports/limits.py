@@ -112,6 +112,12 @@ class Limits:
             for name, plan in self._plans.items()
         }
 
+    def condition_names(self) -> set[str]:
+        """The names of all sweeps and settings, and of the conditions at which a limit is set."""
+        plans = self._plans.values()
+        wheres = (where for plan in plans for rules in plan.rules.values() for where in rules)
+        return {key for where in wheres for key, _ in where}.union(*(p.parameters for p in plans))
+
     def plain_conditions(self, plan: str, given: Conditions) -> dict[str, object]:
         """The conditions that a plan gives, of whatever types, as numbers and text."""
         return {

@@ -1,11 +1,9 @@
 """Records one run into one folder. A row is in its file before `record` returns."""
 
-import csv
 import platform
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 from importlib import metadata
 from itertools import count
 from pathlib import Path
@@ -17,25 +15,24 @@ from reports.attachments import Content, store_attachment
 from reports.batch import Batch
 from reports.conclusion import ALL_SKIPPED, conclude
 from reports.conditions import Conditions, encode, looks_like_a_number
-from reports.csv_files import CsvAppender, cell, one_line, original
+from reports.csv_files import CsvAppender, cell, one_line
 from reports.errors import ReportError, writing
 from reports.limits import Limits
 from reports.measured import Recordable
-from reports.measurement_line import measurement_line
+from reports.measurement_log import MeasurementLog
 from reports.rebuilding import rebuild
 from reports.revision import revision_of
 from reports.row_judging import budget_of, judge_value
 from reports.rows import Row
-from reports.run_record import Attachment, Remark, RunRecord, Series, advice_key
+from reports.run_record import Attachment, Remark, RunRecord, Series
 from reports.script_gaps import script_gaps
 from reports.series import write_series
-from reports.stored_run import MEASUREMENT_COLUMNS, MEASUREMENTS, TEST_COLUMNS, TESTS, StoredRun
+from reports.stored_run import TEST_COLUMNS, TESTS, StoredRun
 from reports.swallowed import SwallowedErrors
 from reports.tries import Ending, Tries
 from reports.verdicts import NOT_PASSED, Verdict
 
 DEFAULT_FOLDER = Path("reports", "runs")
-MAX_ADVICE = 200
 MAX_BUDGETS, MAX_BUDGETS_A_QUANTITY = 2000, 100
 """How many budgets are kept for values that passed or had no limit. All others keep theirs."""
 
@@ -114,14 +111,8 @@ class Run:
                 "condition_units": self._limits.condition_units(),
             }
         )
-        self._measurements = CsvAppender(self.folder / MEASUREMENTS, MEASUREMENT_COLUMNS)
+        self._log = MeasurementLog(self.folder, self._record, self._now_ns)
         self._tests = CsvAppender(self.folder / TESTS, TEST_COLUMNS)
-        self._run_id = self._record.run_id  # a model is slow to ask, once for each row
-        self._rows = 0
-        self._batch = Batch()
-        self._lost_stimulus: RigError | None = None
-        self._unproven_from = self._measurements.size
-        """Where the rows start that were written after the last proof of the stimulus."""
         self._waveforms = count(1)
         self._budgets: dict[str, int] = {}
         self._budgets_left = MAX_BUDGETS
@@ -169,55 +160,17 @@ class Run:
         if row.uncertainty and (row.verdict in NOT_PASSED or self._has_room_for_a_budget(name)):
             row.budget = budget_of(value)
         where = encode(at) if conditions else self._where
-        batch = self._bench.batch() if self._bench else self._batch
-        if batch is self._batch and not batch.failure:
-            self._write(row, where)
-        else:
-            self._write_in(batch, row, where)
+        self._log.write(row, where, self._bench.batch() if self._bench else self._log.batch)
         return row
-
-    def _write_in(self, batch: Batch, row: Row, where: str) -> None:
-        """Writes the first row of a batch, or one whose stimulus failed, and then raises that."""
-        self._turn_to(batch)
-        if batch.failure and row.verdict in batch.verdicts():
-            row.verdict, row.advice = batch.verdicts()[row.verdict], batch.advice
-        self._write(row, where)
-        self._unproven_from = self._measurements.size
-        if batch.failure:
-            self._lose_stimulus(batch.failure)
-            raise batch.failure
-
-    def _turn_to(self, batch: Batch) -> None:
-        """Withdraws the verdicts of rows that turn out to have had no proof."""
-        last, start = self._batch, self._unproven_from
-        if last.failure and not last.was_stopped and start < self._measurements.size:
-            self._lose_stimulus(last.failure)
-            self._measurements.revise_from(start, partial(self._withdrawn, last))
-        self._batch, self._unproven_from = batch, self._measurements.size
-
-    def _withdrawn(self, batch: Batch, line: str) -> str:
-        cells = dict(zip(MEASUREMENT_COLUMNS, next(csv.reader([line])), strict=True))
-        if not (verdict := batch.verdicts().get(Verdict(cells["verdict"]))):
-            return line
-        self._in_test.add(verdict)
-        key = advice_key(*(original(cells[name]) for name in ("plan", "name", "conditions")))
-        self._keep_advice(key, batch.advice)
-        after = f",{self._trailer},"
-        return line.replace(f",{cells['verdict']}{after}", f",{verdict}{after}", 1)
-
-    def _lose_stimulus(self, failure: RigError) -> None:
-        self._lost_stimulus = self._lost_stimulus or failure
-        if self._is_script:  # it has no test to carry the reason, and may catch the exception
-            self._note_error(str(failure))
 
     def confirm_stimulus(self) -> RigError | None:
         """Proves it for the rows since its last proof, whose source the bench may not have seen.
 
         It returns what went wrong with it under any value of the present test.
         """
-        if self._bench and self._unproven_from < self._measurements.size:
-            self._turn_to(self._bench.batch(afresh=True))
-        return self._lost_stimulus
+        if self._bench and self._log.has_unproven_rows:
+            self._log.turn_to(self._bench.batch(afresh=True))
+        return self._log.lost_stimulus
 
     def _plain(self, conditions: Conditions) -> dict[str, object]:
         plain = self._limits.plain_conditions(self._plan, conditions)
@@ -248,26 +201,6 @@ class Run:
         self._record.attachments.append(attachment)
         self._save()
 
-    def _write(self, row: Row, where: str) -> None:
-        elapsed = self._now_ns() - self._started_ns
-        line = measurement_line(self._run_id, self._labels, row, where, self._trailer, elapsed)
-        self._append(self._measurements, line)
-        self._rows += 1
-        self._in_test.add(row.verdict)
-        if row.advice and row.verdict in (Verdict.INCONCLUSIVE, Verdict.ERROR):
-            self._keep_advice(advice_key(row.plan, row.name, where), row.advice)
-
-    def _append(self, appender: CsvAppender, line: str) -> None:
-        try:
-            appender.append(line)
-        except ReportError as error:
-            self._note_error(str(error))  # even if the caller carries on, the run cannot pass
-            raise
-
-    def _keep_advice(self, key: str, advice: str) -> None:
-        if len(self._record.advice) < MAX_ADVICE:
-            self._record.advice[key] = one_line(advice)
-
     def begin_test(
         self, plan: str, test: str, conditions: Conditions, *, again: bool = False
     ) -> None:
@@ -283,16 +216,11 @@ class Run:
             self._record.retried[attempt.test_number] = attempt.number
 
     def _enter(self, plan: str, test: str, conditions: Conditions) -> None:
-        attempt = self._tries.present
         self._plan, self._test, self._test_began_ns = plan, test, self._now_ns()
         self._conditions = self._plain(conditions)
         self._where = encode(self._conditions)
-        self._labels = ",".join(map(cell, (self._record.serial, plan, test)))
-        self._numbers = f"{attempt.test_number},{attempt.number}"
-        self._trailer = f"{self._record.source},{self._numbers}"
         self._units = self._record.condition_units.get(plan, {})
-        self._in_test = attempt.rows
-        self._lost_stimulus = None
+        self._log.begin(test, self._tries.present)
 
     def end_test(
         self, outcome: Ending, duration: float, reason: str = "", *, must_record: bool = True
@@ -304,13 +232,20 @@ class Run:
         if (failure := self.confirm_stimulus()) and not reason:
             outcome = Verdict.FAIL if isinstance(failure, BoardFault) else Verdict.ERROR
             reason = str(failure)
-        outcome, reason = self._tries.present.end(outcome, reason, must_record=must_record)
-        self._tries.present.gaps = self._swallowed.take() if outcome is Verdict.PASS else []
+        attempt = self._tries.present
+        outcome, reason = attempt.end(outcome, reason, must_record=must_record)
+        attempt.gaps = self._swallowed.take() if outcome is Verdict.PASS else []
+        seconds = (self._now_ns() - self._test_began_ns) / 1e9
         texts = (self._record.run_id, self._plan, self._test, self._where, outcome)
-        line = f"{','.join(map(cell, texts))},{duration:.3f},{cell(reason)},{self._numbers}"
-        codes, seconds = self._tries.present.codes, (self._now_ns() - self._test_began_ns) / 1e9
-        self._append(self._tests, f"{line},{cell(' '.join(codes))},{seconds:.3f}")
-        self._measurements.sync()
+        try:
+            self._tests.append(
+                f"{','.join(map(cell, texts))},{duration:.3f},{cell(reason)},{attempt.test_number},"
+                f"{attempt.number},{cell(' '.join(attempt.codes))},{seconds:.3f}"
+            )
+        except ReportError as error:
+            self._record.note_error(str(error))  # even if the caller carries on, it cannot pass
+            raise
+        self._log.file.sync()
         self._tests.sync()
         self._save()
         return outcome
@@ -345,21 +280,13 @@ class Run:
         """Makes the whole run an ERROR."""
         if self._closed:
             raise ReportError(f"the run is closed, so this error is not in its record: {text}")
-        self._note_error(text)
+        self._record.note_error(text)
         with suppress(ReportError):  # the caller may be making the bench safe; `close` tries again
             self._save()
 
-    def _note_error(self, text: str) -> None:
-        if (line := one_line(text)) not in self._record.errors:
-            self._record.errors.append(line)
-
-    def _note_bench_problems(self) -> None:
-        for problem in self._bench.problems() if self._bench else []:
-            self._note_error(problem)
-
     def revoke(self, reason: str) -> None:
         """Makes a closed run an ERROR, as far as the disk allows."""
-        self._note_error(reason)
+        self._record.note_error(reason)
         self._record.verdict = Verdict.ERROR
         with suppress(ReportError):  # the reason says more, and the caller has it
             self._save()
@@ -396,18 +323,19 @@ class Run:
             return self._record
         self._closed = True
         if aborted:  # switching off comes first
-            self._turn_to(self._batch)
+            self._log.turn_to(self._log.batch)
         else:
             self.confirm_stimulus()
         if self._is_script:
             self._tries.present.gaps = self._swallowed.take()
         self._swallowed.stop()
         self._tries.settle()
-        self._note_bench_problems()
+        for problem in self._bench.problems() if self._bench else []:
+            self._record.note_error(problem)
         self._record.skipped = {plan: sorted(roles) for plan, roles in (skipped or {}).items()}
-        if skipped and not self._rows and self._tries.tests <= {Verdict.PASS}:
-            self._note_error(ALL_SKIPPED)
-        self._measurements.close()
+        if skipped and not self._log.rows and self._tries.tests <= {Verdict.PASS}:
+            self._record.note_error(ALL_SKIPPED)
+        self._log.file.close()
         self._tests.close()
         self._record.whole_plans = sorted([self._plan] if self._is_script else whole_plans)
         unchecked = [*unchecked, *self._tries.gaps]
@@ -417,7 +345,7 @@ class Run:
         ending = conclude(
             self._record,
             self._tries,
-            rows=self._rows,
+            rows=self._log.rows,
             aborted=aborted,
             unchecked=[one_line(text) for text in unchecked],
             unused_limits=[] if aborted else self._unused_limits(),
@@ -439,7 +367,10 @@ class Run:
         return [(p, text) for p in sorted(plans) for text in run.unused_limits(self._limits, [p])]
 
     def _save(self, **ending: object) -> None:
-        """The record in memory changes only once the disk has it."""
+        """The record in memory changes only once the disk has it.
+
+        The copy is shallow, so the log goes on adding to the same errors and advice.
+        """
         facts = self._bench.describe() if self._bench else {}
         record = self._record.model_copy(update={**facts, **ending})
         record.write(self.folder)

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
+from reports.csv_files import one_line
 from reports.errors import ReportError, reading, writing
 from reports.safe_state import GUARDIAN_LOG, IN_USE, UNKNOWN, last_known
 from reports.verdicts import Verdict
@@ -119,6 +120,11 @@ class RunRecord(BaseModel):
 
     def write(self, folder: Path) -> None:
         replace_file(folder / FILE_NAME, self.model_dump_json(indent=2) + "\n")
+
+    def note_error(self, text: str) -> None:
+        """Adds a reason why the run cannot pass, unless it has that one."""
+        if (line := one_line(text)) not in self.errors:
+            self.errors.append(line)
 
     @property
     def outcome(self) -> str:

@@ -17,7 +17,8 @@ def script_gaps(run: StoredRun, limits: Limits, plan: str, file: Path | None) ->
     for other in sorted(others & plans_below(file.parent) if file and others else ()):
         yield f"{other}: a script does not run this plan"
     for name, points in limits.sweeps(plan).items():
-        for point in _not_met(points, (at[name] for _, at in run.points(plan) if name in at)):
+        values = (at[name] for _, at in run.points(plan, limits) if name in at)
+        for point in _not_met(points, values):
             where = phrase({name: point}, run.record.condition_units.get(plan, {}))
             yield f"{plan}: nothing was recorded at {where}"
     yield from (f"{plan}: {message}" for plan, message in misspelt_names(run))

@@ -1,14 +1,15 @@
-"""A run folder, read a row at a time and without pandas."""
+"""A run folder, read in bounded memory and without pandas."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
-from reports.conditions import Conditions, decode, decode_typed
-from reports.csv_files import original, read_cells, text_in
+from reports.conditions import Conditions, decode, decode_typed, without_numbers
+from reports.csv_files import Cells, original, read_columns, text_in
 from reports.errors import ReportError
 from reports.limits import Limits
 from reports.measured import exact
@@ -30,7 +31,7 @@ TEST_COLUMNS = (*_TEST_COLUMNS_1, *_TRY_COLUMNS, "codes", "bench_time")
 _VERSION_1 = {MEASUREMENTS: _MEASUREMENT_COLUMNS_1, TESTS: _TEST_COLUMNS_1}
 ROW_COLUMNS = ("plan", *_MEASUREMENT_COLUMNS_1[5:-1], *_DETAIL_COLUMNS, "time", "bench_time")
 """What `StoredRun.row` and `seconds_at` take."""
-MAX_POINTS_REMEMBERED = 10_000
+MAX_POINTS = 5000
 
 
 class Outcome(NamedTuple):
@@ -52,33 +53,39 @@ class Outcome(NamedTuple):
 
 
 class StoredRun:
+    """The folder of a run of any version, which may have been killed or may still be going."""
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.record = RunRecord.read(self.folder)
 
-    def cells(
-        self, file: str, columns: Sequence[str], *, every_try: bool = False
-    ) -> Iterator[list[str]]:
-        """These columns of measurements.csv or tests.csv, from each test's last try.
+    def columns(
+        self, file: str, names: Sequence[str], *, every_try: bool = False
+    ) -> Iterator[list[Cells]]:
+        """These columns of measurements.csv or tests.csv, a block of rows at a time.
 
-        A column that is newer than the folder is empty.
+        The rows are those of each test's last try. A column that is newer than the folder is empty.
         """
         retried = {} if every_try else self.record.retried
-        wanted = [*columns, *_TRY_COLUMNS] if retried else columns
+        wanted = [*names, *_TRY_COLUMNS] if retried else names
         held = [name for name in wanted if self.record.version > 1 or name in _VERSION_1[file]]
         count = 0
-        for cells in read_cells(self.folder / file, held, finished=self.record.finished):
-            count += 1
+        for columns in read_columns(self.folder / file, held, finished=self.record.finished):
+            count += len(columns[0])
             if retried:
-                if not self._is_last_try(file, *cells[-2:]):
-                    continue
-                del cells[-2:]
-            if len(cells) < len(columns):
-                found = dict(zip(held, cells, strict=True))
-                cells = [found.get(name, "") for name in columns]
-            yield cells
+                kept = list(map(partial(self._is_last_try, file), *columns[-2:]))
+                columns = [list(compress(column, kept)) for column in columns]
+            found = dict(zip(held, columns, strict=True))
+            yield [found.get(name) or [""] * len(columns[0]) for name in names]
         if file == MEASUREMENTS:
             self._check_count(count)
+
+    def cells(
+        self, file: str, names: Sequence[str], *, every_try: bool = False
+    ) -> Iterator[list[str]]:
+        """The cells that `columns` gives, a row at a time."""
+        for columns in self.columns(file, names, every_try=every_try):
+            yield from map(list, zip(*columns, strict=True))
 
     def _is_last_try(self, file: str, test_number: str, attempt: str) -> bool:
         try:
@@ -87,6 +94,7 @@ class StoredRun:
             raise ReportError(f"{self.folder / file} is damaged ({error})") from error
 
     def rows(self, *, every_try: bool = False) -> Iterator[Row]:
+        """Each value of each test's last try, in the order of recording."""
         for count, cells in enumerate(self.cells(MEASUREMENTS, ROW_COLUMNS, every_try=every_try)):
             try:
                 yield self.row(cells)
@@ -103,20 +111,27 @@ class StoredRun:
         record = self.record
         return Limits.restore(record.limits, f"the limits of {record.run_id}", record.version)
 
-    def points(self, plan: str) -> Iterator[tuple[str, Conditions]]:
-        """The name and the conditions of a plan's values. Most repeats are left out."""
-        for its_plan, name, where in self.distinct_points():
+    def points(self, plan: str, limits: Limits) -> Iterator[tuple[str, Conditions]]:
+        """The name and the conditions of a plan's values, from `distinct_points`."""
+        for its_plan, name, where in self.distinct_points(limits.condition_names()):
             if its_plan == plan:
                 yield name, self.conditions(plan, where)
 
-    def distinct_points(self) -> Iterator[tuple[str, ...]]:
-        """The plan, the name and the cell `conditions` of each value. Most repeats are left out."""
+    def distinct_points(self, swept: Collection[str] = ()) -> Iterator[tuple[str, ...]]:
+        """The plan, the name and the cell `conditions` of each value. Most repeats are left out.
+
+        Past MAX_POINTS, so are points that differ only in the number of a condition which is not
+        `swept`, such as a soak's count.
+        """
         seen: set[tuple[str, ...]] = set()
-        for point in map(tuple, self.cells(MEASUREMENTS, ROW_COLUMNS[:3])):
-            if point not in seen:
-                if len(seen) < MAX_POINTS_REMEMBERED:
-                    seen.add(point)
-                yield tuple(map(original, point))
+        for plans, names, cells in self.columns(MEASUREMENTS, ROW_COLUMNS[:3]):
+            kinds = cells if len(seen) < MAX_POINTS else without_numbers(cells, swept)
+            points = dict(zip(zip(plans, names, kinds, strict=True), cells, strict=True))
+            for kind, where in points.items():
+                if kind not in seen:
+                    if len(seen) < 3 * MAX_POINTS:
+                        seen.add(kind)
+                    yield tuple(map(original, (*kind[:2], where)))
 
     def unused_limits(self, limits: Limits, plans: Iterable[str]) -> list[str]:
         """A message for each limit of these plans that no value was held to."""
@@ -124,7 +139,7 @@ class StoredRun:
         return [
             message
             for plan in sorted(plans)
-            for message in limits.unmeasured(plan, self.points(plan), names_only=names_only)
+            for message in limits.unmeasured(plan, self.points(plan, limits), names_only=names_only)
         ]
 
     def _check_count(self, found: int) -> None:
@@ -135,6 +150,7 @@ class StoredRun:
             )
 
     def tests(self, *, every_try: bool = False) -> list[Outcome]:
+        """How each test's last try ended, in order."""
         rows = self.cells(TESTS, Outcome._fields, every_try=every_try)
         return [Outcome(*map(original, cells)) for cells in rows]
 
@@ -173,11 +189,15 @@ class StoredRun:
 
 @cache
 def verdict_of(text: str) -> Verdict:
+    """The verdict in a cell, in any case. Raises ValueError."""
     return Verdict(text.strip().upper())
 
 
 def number(text: str, empty: float) -> float:
-    """The rig writes no thousands marks, so a comma is a spreadsheet's decimal comma."""
+    """The number in a cell, or `empty`. Raises ValueError.
+
+    The rig writes no thousands marks, so a comma is a spreadsheet's decimal comma.
+    """
     if len(text) > 15 and text.removeprefix("-").isdecimal():
         return exact(int(text))
     return float(text.replace(",", ".")) if text else empty

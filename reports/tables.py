@@ -1,116 +1,109 @@
 """tables/<plan>.csv: a column for each condition and quantity, ready to chart."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Iterable
+from itertools import count, repeat
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
-from reports.blocks import Block, Cells, read_blocks
-from reports.csv_files import ENCODING, cell, decimal, original, text_in, visible
+from reports.blocks import Block, Stretch, read_blocks
+from reports.csv_files import ENCODING, Cells, cell, decimal, original, text_in, visible
 from reports.errors import writing
-from reports.stored_run import StoredRun, number, verdict_of
+from reports.stored_run import StoredRun, number
 from reports.verdicts import SEVERITY
 
 _LAST_COLUMNS = ("verdict", "source")
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")
 
-Line = dict[str, str]
-"""Cells by their heading."""
+Column = dict[int, str]
+"""Cells by their line, which goes by the place of its first row in the block."""
 
 
-@dataclass(slots=True)
-class _Point:
-    """One set of conditions. It has a line, and another each time that a quantity repeats."""
+class _Table:
+    """One plan's columns. They keep their order from block to block, and lose their cells."""
 
-    plan: str
-    conditions: list[str]
-    cells: Line
-    lines: list[Line] = field(default_factory=list)
-    repeats: dict[str, int] = field(default_factory=dict)
+    def __init__(self, run: StoredRun, plan: str) -> None:
+        self._run, self._plan = run, plan
+        self._conditions: dict[str, Column] = defaultdict(dict)
+        self._values: dict[tuple[str, str, str], Column] = defaultdict(dict)
+        """The columns by name, unit, and " ±" for an uncertainty."""
+        self._verdicts: Column = {}
+        self.begun_with: list[str] = []
+        """The headings that its file has."""
+
+    def add(self, name: str, stretch: Stretch, lines: list[int]) -> None:
+        """Puts a quantity's rows on these lines."""
+        cells = stretch.cells
+        for key, values in stretch.conditions.items():
+            spelled = {where: _condition(value) for where, value in values.items()}
+            texts = map(spelled.get, cells["conditions"], repeat(""))
+            self._conditions[unquote(key)].update(zip(lines, texts, strict=True))
+        shown, spreads = _numbers(cells["value"]), _numbers(cells["uncertainty"])
+        if any(cells["text"]):
+            pairs = zip(cells["text"], shown, strict=True)
+            shown = [cell(visible(text_in(text) or "")) if text else each for text, each in pairs]
+        for unit in dict.fromkeys(cells["unit"]):
+            own = [at for at, each in enumerate(cells["unit"]) if each == unit]
+            self._values[name, original(unit), ""] |= {lines[at]: shown[at] for at in own}
+            if uncertain := {lines[at]: spreads[at] for at in own if spreads[at] not in ("", "0")}:
+                self._values[name, original(unit), " ±"] |= uncertain
+        for verdict in stretch.verdicts.values():
+            better = {None, *(each for each in SEVERITY if SEVERITY[each] < SEVERITY[verdict])}
+            judged = (lines[at] for at in stretch.places_of([verdict]))
+            self._verdicts |= {at: verdict for at in judged if self._verdicts.get(at) in better}
+
+    def headings(self) -> list[str]:
+        """The cells of the first line, for all the columns so far."""
+        units, taken = self._run.record.condition_units.get(self._plan, {}), _LAST_COLUMNS
+        named = [
+            (f"{key} condition" if key in taken else key, units.get(key))
+            for key in self._conditions
+        ]
+        for name, unit, sign in self._values:
+            clashes = name in taken or name in self._conditions
+            named.append((f"{name} value{sign}" if clashes else name + sign, unit))
+        return [*(cell(f"{name} ({unit})" if unit else name) for name, unit in named), *taken]
+
+    def write(self) -> None:
+        """Moves the lines so far to the file."""
+        columns = [*self._conditions.values(), *self._values.values(), self._verdicts]
+        lines, path = sorted(self._verdicts), table_path(self._run.folder, self._plan)
+        cells = [map(column.get, lines, repeat("")) for column in columns]
+        texts = map(",".join, zip(*cells, repeat(self._run.record.source)))
+        with writing(path):
+            path.parent.mkdir(exist_ok=True)
+            with path.open("a" if self.begun_with else "w", encoding=ENCODING) as file:
+                if not self.begun_with:
+                    self.begun_with = self.headings()
+                    print(*self.begun_with, sep=",", file=file)
+                print("\n".join(texts), file=file)
+        for column in columns:
+            column.clear()
 
 
 class Tables:
-    """Give it each block of the run, and then call `finish`."""
+    """The tables of all plans. Give it each block of the run, and then call `finish`."""
 
     def __init__(self, run: StoredRun) -> None:
         self._run = run
-        self._condition = lru_cache(maxsize=1024)(self._read_condition)
-        self._conditions: dict[str, dict[str, None]] = defaultdict(dict)
-        self._values: dict[str, dict[str, None]] = defaultdict(dict)
-        self._written: dict[str, list[str]] = {}
-        """The headings with which each plan's file was begun."""
+        self._tables: dict[str, _Table] = {}
 
     def add(self, block: Block) -> None:
-        """Writes the block's lines."""
-        for plan, lines in self._lines(block.lines).items():
-            self._append(plan, lines)
+        """Writes a line for each point in the block, and another each time a quantity repeats."""
+        lines = _lines(*block.columns[:3])
+        for (plan, name), stretch in block.stretches.items():
+            table = self._tables.setdefault(plan, _Table(self._run, plan))
+            table.add(name, stretch, [lines[place] for place in stretch.places])
+        for plan in {plan for plan, _ in block.stretches}:
+            self._tables[plan].write()
 
     def finish(self) -> None:
         """Writes all again if a column first turned up after its file was begun."""
-        if any(headings != self._headings(plan) for plan, headings in self._written.items()):
-            self._written = {}
+        if any(table.begun_with != table.headings() for table in self._tables.values()):
+            for table in self._tables.values():
+                table.begun_with = []
             read_blocks(self._run, self.add)
-
-    def _headings(self, plan: str) -> list[str]:
-        return [*self._conditions[plan], *self._values[plan], *_LAST_COLUMNS]
-
-    def _lines(self, rows: list[Cells]) -> dict[str, list[Line]]:
-        by_plan: dict[str, list[Line]] = defaultdict(list)
-        points: dict[tuple[str, str], _Point] = {}
-        slots: dict[tuple[str, ...], tuple[_Point, str, str]] = {}
-        for plan, name, where, value, spread, unit, _, _, verdict, text, _, _, _, _, _ in rows:
-            if not (slot := slots.get((plan, name, where, unit))):
-                if not (point := points.get((plan, where))):
-                    point = points[plan, where] = self._point(original(plan), original(where))
-                slot = slots[plan, name, where, unit] = self._slot(point, name, unit)
-            point, heading, spread_heading = slot
-            repeat = point.repeats.get(name, 0)
-            point.repeats[name] = repeat + 1
-            if repeat == len(point.lines):
-                point.lines.append(line := point.cells.copy())
-                by_plan[point.plan].append(line)
-            else:
-                line = point.lines[repeat]
-            line["verdict"] = _worse(line["verdict"], verdict)
-            line[heading] = cell(visible(text_in(text) or "")) if text else _number(value)
-            if spread and (spread := _number(spread)) != "0":
-                line[spread_heading] = spread
-                self._values[point.plan][spread_heading] = None
-        return by_plan
-
-    def _point(self, plan: str, where: str) -> _Point:
-        point = _Point(plan, [], {"verdict": "INFO", "source": self._run.record.source})
-        for pair in filter(None, where.split(";")):
-            key, heading, text = self._condition(plan, pair)
-            point.cells[heading] = text
-            point.conditions.append(key)
-            self._conditions[plan][heading] = None
-        return point
-
-    def _read_condition(self, plan: str, pair: str) -> tuple[str, str, str]:
-        """The name, the heading and the cell of such as `vcc=3.3`."""
-        ((key, value),) = self._run.conditions(plan, pair).items()
-        unit = self._run.record.condition_units.get(plan, {}).get(key)
-        heading = _heading(f"{key} condition" if key in _LAST_COLUMNS else key, unit)
-        return key, heading, cell(value) if isinstance(value, str) else pair.partition("=")[2]
-
-    def _slot(self, point: _Point, name: str, unit: str) -> tuple[_Point, str, str]:
-        name, unit = original(name), original(unit)
-        name = f"{name} value" if name in point.conditions or name in _LAST_COLUMNS else name
-        self._values[point.plan][heading := _heading(name, unit)] = None
-        return point, heading, _heading(f"{name} ±", unit)
-
-    def _append(self, plan: str, lines: list[Line]) -> None:
-        path, is_new = table_path(self._run.folder, plan), plan not in self._written
-        headings = self._written.setdefault(plan, self._headings(plan))
-        empty = [""] * len(headings)
-        with writing(path):
-            path.parent.mkdir(exist_ok=True)
-            with path.open("w" if is_new else "a", encoding=ENCODING) as file:
-                if is_new:
-                    print(*headings, sep=",", file=file)
-                texts = [",".join(map(line.get, headings, empty)) for line in lines]
-                print("\n".join(texts), file=file)
 
 
 def table_path(folder: Path, plan: str) -> Path:
@@ -118,18 +111,21 @@ def table_path(folder: Path, plan: str) -> Path:
     return folder / "tables" / f"{quote(plan, safe='')[:200]}.csv"
 
 
-@lru_cache(maxsize=1024)
-def _heading(name: str, unit: str | None) -> str:
-    return cell(f"{name} ({unit})" if unit else name)
+def _lines(plans: Cells, names: Cells, conditions: Cells) -> list[int]:
+    """For each row, the place of the first row of its line."""
+    counts: dict[Cells, count[int]] = defaultdict(count)
+    repeats = (next(counts[key]) for key in zip(plans, names, conditions, strict=True))
+    firsts: dict[object, int] = {}
+    return list(map(firsts.setdefault, zip(plans, conditions, repeats, strict=True), count()))
 
 
-@lru_cache(maxsize=64)
-def _worse(first: str, second: str) -> str:
-    return str(max(verdict_of(first), verdict_of(second), key=SEVERITY.__getitem__))
+def _condition(text: str) -> str:
+    return text if _NUMBER.fullmatch(text) else cell(unquote(text))
 
 
-def _number(text: str) -> str:
-    """A stored number as the rig spells it, though a spreadsheet may have saved it otherwise."""
-    if "," in text or "E" in text:
-        text = decimal(number(text, 0))
-    return text.removesuffix(".0")
+def _numbers(cells: Cells) -> list[str]:
+    """Stored numbers as the rig spells them, though a spreadsheet may have saved them otherwise."""
+    texts: Iterable[str] = cells
+    if "," in (joined := "".join(cells)) or "E" in joined:
+        texts = (decimal(number(each, 0)) if {",", "E"} & {*each} else each for each in cells)
+    return [text.removesuffix(".0") for text in texts]

@@ -26,10 +26,10 @@ class Unapplied(NamedTuple):
 
 def unapplied_limits(run: StoredRun, limits: Limits, plan: str) -> Iterator[Unapplied]:
     """For a plan that ran in part, where an unused limit need not be a mistake."""
-    names_only = run.record.source == "recorded"
-    if not (unapplied := limits.unapplied(plan, run.points(plan), names_only=names_only)):
+    names_only, points = run.record.source == "recorded", run.points(plan, limits)
+    if not (unapplied := limits.unapplied(plan, points, names_only=names_only)):
         return
-    recorded = {name for name, _ in run.points(plan)}
+    recorded = {name for name, _ in run.points(plan, limits)}
     table = run.record.limits.get(plan, {})
     unlimited = sorted(name for name in recorded if not isinstance(table.get(name), dict))
     for name, messages in _by_name(unapplied).items():

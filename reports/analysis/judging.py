@@ -83,6 +83,6 @@ def _idle_limits(digests: list[Digest], file: Path, plans: set[str]) -> list[str
         f"had no effect: {message}"
         for plan in sorted(plans)
         for message in limits.unmeasured(
-            plan, (point for digest in digests for point in digest.run.points(plan))
+            plan, (point for digest in digests for point in digest.run.points(plan, limits))
         )
     ]

@@ -4,7 +4,7 @@ So a dip of one sample stays in the plot, where keeping every nth value would lo
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -58,7 +58,7 @@ class Thinned:
         self._stride = 2
         self._curves: dict[object, list[_Kept]] = defaultdict(list)
         self._problems: list[_Kept] = []
-        self._curve_keys: tuple[str, ...] | None = None
+        self._curve_keys: list[str] | None = None
 
     def add(self, stretch: Stretch) -> None:
         """Takes in the quantity's next rows."""
@@ -88,26 +88,22 @@ class Thinned:
         ]
 
     def _kept(self, stretch: Stretch, at: int) -> _Kept:
-        return _Kept(self._count + at + 1, stretch.values[at], stretch.lines[at])
+        return _Kept(self._count + at + 1, stretch.values[at], stretch.line(at))
 
     def _by_curve(self, stretch: Stretch, places: Sequence[int]) -> dict[object, Sequence[int]]:
         """A curve is a value of each condition that has few: a channel, and not a count."""
-        cells = stretch.cells["conditions"]
-        points = {text: text.split(";") for text in dict.fromkeys(cells)}
+        cells, conditions = stretch.cells["conditions"], stretch.conditions
         if self._curve_keys is None:
-            pairs = {pair for point in points.values() for pair in point}
-            sizes = Counter(pair.partition("=")[0] for pair in pairs)
-            few = (key for key, size in sizes.items() if size <= MAX_VALUES_OF_A_CONDITION)
-            self._curve_keys = tuple(f"{key}=" for key in few)
-        curves = {
-            text: self._curve(tuple([pair for pair in point if pair.startswith(self._curve_keys)]))
-            for text, point in points.items()
-        }
+            sizes = {key: len(set(values.values())) for key, values in conditions.items()}
+            self._curve_keys = [key for key in sizes if sizes[key] <= MAX_VALUES_OF_A_CONDITION]
+        columns = [map(conditions.get(key, {}).get, cells) for key in self._curve_keys]
+        points = list(zip(*columns, strict=True)) or [()]
+        curves = {point: self._curve(point) for point in dict.fromkeys(points)}
         if len(set(curves.values())) == 1:
-            return {curves[cells[0]]: places}
+            return {curves[points[0]]: places}
         groups: dict[object, list[int]] = defaultdict(list)
         for at in places:
-            groups[curves[cells[at]]].append(at)
+            groups[curves[points[at]]].append(at)
         return dict(groups)
 
     def _curve(self, key: object) -> object:

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from drivers.waveform import Waveform
-from reports import blocks
+from reports import csv_files
 from reports.analysis.trend_files import write_trend
 from reports.analysis.trending import trend_of
 from reports.pages.chart import BAD, CROSS, DASHED, INK, PENS, RING
@@ -95,7 +95,7 @@ def test_too_many_curves_become_a_map(open_run, reading, toml):
 
 @pytest.mark.parametrize("dip_at", [1, 2617, 5999])
 def test_a_soak_keeps_one_dip_of_the_higher_rail(open_run, clock, monkeypatch, dip_at):
-    monkeypatch.setattr(blocks, "BLOCK", 1001)
+    monkeypatch.setattr(csv_files, "BLOCK", 1001)
     run, chance = open_run(limits=None, html=True), random.Random(dip_at)
     for n in range(6000):
         for rail, volts in (("a", 3.3), ("b", 3.5 - 0.05 * (n == dip_at))):

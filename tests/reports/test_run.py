@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reports import blocks
+from reports import csv_files
 from reports.errors import ReportError
 from reports.rebuilding import rebuild
 from reports.run import Run
@@ -325,7 +325,7 @@ def test_the_table_has_a_column_for_each_condition_and_quantity(open_run, readin
         "verdict": ["FAIL", "PASS", "PASS"],
         "source": ["measured"] * 3,
     }
-    monkeypatch.setattr(blocks, "BLOCK", 2)
+    monkeypatch.setattr(csv_files, "BLOCK", 2)
     rebuild(run.folder, html=False)
     assert path.read_bytes() == whole
 
