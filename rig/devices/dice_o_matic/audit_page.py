@@ -12,6 +12,7 @@ from reports.pages.live_page import REFRESH_SECONDS, write_live_page
 from reports.panel import Gallery, Panel, Share
 from reports.terminal import counted
 from rig.devices.dice_o_matic.album import EMPTY, FOLDER, READ, SAMPLE_EVERY, Album
+from rig.devices.dice_o_matic.background import in_thread
 from rig.devices.dice_o_matic.machine import Machine
 from rig.devices.fairness.judging import RISK, TOLERANCE, face_shares
 
@@ -26,15 +27,12 @@ class AuditPage:
 
     @contextmanager
     def kept_fresh(self) -> Iterator[None]:
-        """A thread writes the pictures and the page: no disk may hold up the watch for a jam."""
+        """Has a thread write the pictures and the page, until the block ends."""
         self._refresh()  # loads what it needs before anything moves
-        thread = threading.Thread(target=self._keep_up, name="audit", daemon=True)
-        thread.start()
         try:
-            yield
+            with in_thread(self._keep_up, self._ending):
+                yield
         finally:
-            self._ending.set()
-            thread.join()
             with suppress(RigError):  # the run's own closing reports a failing disk
                 self._panel(running=False).write(self._folder)
 

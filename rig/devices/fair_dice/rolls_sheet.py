@@ -174,4 +174,5 @@ def _separator(lines: list[str]) -> str:
 def _split(line: str, separator: str) -> Row:
     if separator == " ":
         return tuple(line.replace('"', " ").split())
-    return tuple(cell.removeprefix("'") for cell in split_cells(line, separator))
+    row = tuple(cell.removeprefix("'") for cell in split_cells(line, separator))
+    return row if any(row) else ()

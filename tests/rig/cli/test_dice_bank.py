@@ -33,7 +33,7 @@ def _no_token(monkeypatch):
 
 @pytest.fixture(scope="module")
 def extra(missing):
-    if not find_spec("fastapi"):
+    if not find_spec("httpx"):
         missing("needs the bank extra")
 
 
@@ -69,11 +69,18 @@ def test_level_and_take_from_a_file():
         bank("take", "1", "--id", "it's mine")
 
 
+@pytest.mark.parametrize(("simulated", "advice"), [(True, "give"), (False, "leave out")])
+def test_a_file_of_the_other_kind_is_not_served(simulated, advice):
+    BankFile(Path("mine"), simulated).close()
+    with pytest.raises(InputError, match=f"name another file, or {advice} --simulated"):
+        bank("serve", "--port=0", "--bank=mine", *["--simulated"] * (not simulated))
+
+
 def test_the_server_is_the_same_bank_on_loopback(open_server):
     assert open_server.startswith("http://127.0.0.1:")
     with open_bank(open_server) as served:
         assert served.add(BLOCK) == served.add(BLOCK)
-        with pytest.raises(InputError, match="takes no simulated"):
+        with pytest.raises(InputError, match=r"takes no simulated .* with --simulated"):
             served.add(Block(id="second", simulated=True, rolls=BLOCK.rolls))
     assert bank("take", "2", "--bank", open_server) == "1\n2\n"
     level = json.loads(bank("level", "--json", "--bank", open_server))

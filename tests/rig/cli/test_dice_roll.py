@@ -1,5 +1,6 @@
 import json
 import signal
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing
@@ -56,6 +57,23 @@ def test_a_simulator_is_refused_a_real_bank():
     BankFile(Path("real"), simulated=False).close()
     with pytest.raises(InputError, match="for real rolls"):
         roll("--bank", "real")
+
+
+def test_a_second_start_throws_other_rolls():
+    def spooled():
+        roll("--spool", "spool", "--hours", 0.001)
+        with closing(sqlite3.connect("spool")) as db:
+            return db.execute("SELECT loose FROM machine").fetchone()[0]
+
+    first, both = spooled(), spooled()
+    assert len(both) - 15 > len(first) > 15
+    assert first[:15] not in both.removeprefix(first)
+
+
+@pytest.mark.parametrize("name", ["x", "leaky_led"])
+def test_a_fault_that_the_machine_cannot_have_is_refused(name):
+    with pytest.raises(InputError, match=r"choose from: disc_slot_misaligned, .*conveyor_jam"):
+        roll("--fault", name)
 
 
 def test_one_spool_serves_one_program():

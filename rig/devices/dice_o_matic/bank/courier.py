@@ -1,12 +1,11 @@
 """Carries blocks from the spool to the bank. A block leaves the spool only once the bank has it."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from drivers.errors import InputError
+from rig.devices.dice_o_matic.background import in_thread
 from rig.devices.dice_o_matic.bank.spool import Spool
-from rig.devices.dice_o_matic.bank.terms import BLOCK, Bank, BankAway, Block, Level, kind
+from rig.devices.dice_o_matic.bank.terms import BLOCK, Bank, BankAway, Block, Level, check_kind
 
 ROUND_SECONDS = 2.0
 
@@ -16,6 +15,8 @@ class Courier:
         self._spool, self._bank = spool, bank
         self.level: int | None = None
         """The number of rolls in the bank, as last heard."""
+        self.banked: int | None = None
+        """Likewise the number that it has ever been given, dealt or not."""
         self.outage = ""
         """Why the last round failed."""
         self._failure: Exception | None = None
@@ -39,17 +40,9 @@ class Courier:
         except BankAway as error:
             self.outage = str(error)
 
-    @contextmanager
-    def in_background(self) -> Iterator[None]:
-        """A slow network must never keep the controller from seeing a jam."""
-        thread = threading.Thread(target=self._rounds, name="courier", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            self._ending.set()
-            thread.join()
-            self._ending.clear()
+    def in_background(self) -> AbstractContextManager[None]:
+        """Has a thread make a round every ROUND_SECONDS, until the block ends."""
+        return in_thread(self._rounds, self._ending)
 
     def _rounds(self) -> None:
         try:
@@ -59,12 +52,8 @@ class Courier:
             self._failure = error
 
     def _hear(self, answer: Level, delivered: Block | None = None) -> None:
-        if answer.simulated != self._spool.simulated:
-            raise InputError(
-                f"the bank is for {kind(answer.simulated)} rolls, and these would be "
-                f"{kind(self._spool.simulated)}; name another bank"
-            )
+        check_kind(answer.simulated, self._spool.simulated)
         with self._counting:
-            self.level = answer.level
+            self.level, self.banked = answer.level, answer.level + answer.dealt
             if delivered:
                 self._spool.remove(delivered)

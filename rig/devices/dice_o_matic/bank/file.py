@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from drivers.errors import InputError
 from rig.devices.dice_o_matic.bank.store import Format, Store
-from rig.devices.dice_o_matic.bank.terms import BLOCK, Block, Hand, Level, Take, kind
+from rig.devices.dice_o_matic.bank.terms import BLOCK, Block, Hand, Level, Take, check_kind
 
 if TYPE_CHECKING:
     from rig.devices.dice_o_matic.bank.audit import Audit
@@ -40,15 +40,13 @@ class BankFile:
         return Level(simulated=self.simulated, level=blocks * BLOCK - dealt, dealt=dealt)
 
     def add(self, block: Block) -> Level:
-        if block.simulated != self.simulated:
-            raise InputError(
-                f"a bank of {kind(self.simulated)} rolls takes no {kind(block.simulated)} ones"
-            )
+        check_kind(self.simulated, block.simulated)
         self._store.migrate()
         with self._store.transaction() as db:
             known = db.execute("SELECT rolls FROM blocks WHERE id = ?", [block.id]).fetchone()
             if not known:
-                values = block.id, block.rolls, block.time or int(time.time())
+                at = int(time.time()) if block.time is None else block.time
+                values = block.id, block.rolls, at
                 db.execute("INSERT INTO blocks (id, rolls, time) VALUES (?, ?, ?)", values)
             elif known[0] != block.rolls:
                 raise InputError(f"block {block.id} is banked with other rolls; use a new id")

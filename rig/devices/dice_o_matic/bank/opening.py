@@ -27,7 +27,8 @@ def open_bank(name: str, simulated: bool | None = None) -> AbstractContextManage
     """An address or a file. With `simulated`, a missing file is made, for that kind of rolls."""
     if not _is_address(name):
         return closing(BankFile(Path(name).expanduser(), simulated))
-    require("httpx")
+    if not find_spec("httpx"):
+        raise InputError("HTTP needs an extra; run pip install '.[bank]' in dice-rig's folder")
     from rig.devices.dice_o_matic.bank.client import BankClient
 
     return closing(BankClient(name, token()))
@@ -39,8 +40,3 @@ def token() -> str:
     if not re.fullmatch(r"[!-~]*", text):
         raise InputError(f"{TOKEN_VARIABLE} may hold only ASCII letters, digits and signs")
     return text
-
-
-def require(*modules: str) -> None:
-    if not all(map(find_spec, modules)):
-        raise InputError("HTTP needs an extra; run pip install '.[bank]' in dice-rig's folder")

@@ -59,6 +59,11 @@ class Spool:
     def count(self, held: bool = False) -> int:
         return int(self._store.query("SELECT count(*) FROM blocks WHERE held = ?", held)[0])
 
+    def rolls(self) -> int:
+        """The number of rolls in it: loose, waiting or held back."""
+        (loose,) = self._store.query("SELECT length(loose) FROM machine")
+        return int(loose) + BLOCK * (self.count() + self.count(held=True))
+
     @property
     def halt(self) -> str:
         return str(self._store.query("SELECT halt FROM machine")[0])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drivers.errors import InputError
-from rig.devices.dice_o_matic.bank.terms import BankAway, kind
+from rig.devices.dice_o_matic.bank.terms import BankAway, OtherKindError, kind
 
 VERSION = 2
 
@@ -87,7 +87,7 @@ class Store:
             raise InputError(f"{self.path} is a {name} of version {version}; update dice-rig")
         simulated = bool(self.query("SELECT simulated FROM kind")[0])
         if wanted is not None and wanted != simulated:
-            raise InputError(
+            raise OtherKindError(
                 f"{self.path} is a {name} for {kind(simulated)} rolls, not {kind(wanted)} ones; "
                 "name another file"
             )

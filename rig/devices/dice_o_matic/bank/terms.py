@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from drivers.errors import RigError
+from drivers.errors import InputError, RigError
 
 if TYPE_CHECKING:
     from rig.devices.dice_o_matic.bank.audit import Audit
@@ -19,6 +19,10 @@ UnixTime = Annotated[int, Field(gt=-(2**40), lt=2**40)]
 
 class BankAway(RigError):
     """The bank gave no answer. It may or may not have acted, and it is safe to ask again."""
+
+
+class OtherKindError(InputError):
+    """A file is for simulated rolls where real ones were meant, or the reverse."""
 
 
 class _Message(BaseModel):
@@ -65,4 +69,14 @@ class Bank(Protocol):
 
 
 def kind(simulated: bool) -> str:
+    """The word for such rolls."""
     return "simulated" if simulated else "real"
+
+
+def check_kind(bank: bool, rolls: bool) -> None:
+    """Refuses rolls for a served bank of the other kind. Each flag is true for simulated."""
+    if bank != rolls:
+        raise InputError(
+            f"a bank of {kind(bank)} rolls takes no {kind(rolls)} ones; name another, "
+            f"or start `rig dice bank serve` {'with' if rolls else 'without'} --simulated"
+        )

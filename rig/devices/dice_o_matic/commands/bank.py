@@ -12,8 +12,8 @@ from drivers.errors import InputError
 from reports.terminal import as_json, counted
 from rig.cli.options import JsonOption
 from rig.devices.dice_o_matic.bank.file import BankFile
-from rig.devices.dice_o_matic.bank.opening import default_bank, open_bank, require, token
-from rig.devices.dice_o_matic.bank.terms import MAX_TAKEN, Take, kind
+from rig.devices.dice_o_matic.bank.opening import default_bank, open_bank, token
+from rig.devices.dice_o_matic.bank.terms import MAX_TAKEN, OtherKindError, Take, kind
 
 dice_bank = typer.Typer(help="Keep, serve and deal the banked rolls.", no_args_is_help=True)
 
@@ -66,12 +66,20 @@ def serve(
     ] = False,
 ) -> None:
     """Offer a bank over HTTP, until Ctrl-C."""
-    require("fastapi", "uvicorn")
     from rig.devices.dice_o_matic.bank import server
 
     path = bank or Path(default_bank(simulated))
-    with server.listen(host, port, token()) as listener, closing(BankFile(path, simulated)) as file:
+    with server.listen(host, port, token()) as listener, closing(_open(path, simulated)) as file:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         typer.echo(f"Serving the {kind(simulated)} rolls of {path} at {address}")
         with suppress(KeyboardInterrupt):
             server.serve(file, listener, token())
+
+
+def _open(path: Path, simulated: bool) -> BankFile:
+    try:
+        return BankFile(path, simulated)
+    except OtherKindError as error:
+        raise InputError(
+            f"{error}, or {'leave out' if simulated else 'give'} --simulated"
+        ) from None

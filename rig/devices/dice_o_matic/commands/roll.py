@@ -1,15 +1,17 @@
 """`rig dice roll`."""
 
 import math
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 from filelock import FileLock, Timeout
 
-from drivers.errors import BenchError, InputError, RigError
+from drivers.errors import BenchError, InputError, RigError, suggest
 from reports.limits import Limits
 from reports.run import Run
 from reports.summary import summary, summary_data
@@ -21,6 +23,7 @@ from rig.bench.choice import choose_file
 from rig.bench.file import BenchFile
 from rig.bench.host import Scenario, host_for
 from rig.cli.options import BenchOption, JsonOption
+from rig.devices.dice_o_matic import DEVICE
 from rig.devices.dice_o_matic.bank.courier import Courier
 from rig.devices.dice_o_matic.bank.opening import default_bank, open_bank
 from rig.devices.dice_o_matic.bank.spool import Spool
@@ -31,6 +34,7 @@ from rig.devices.dice_o_matic.machine import Machine
 from rig.devices.dice_o_matic.roller import Roller
 from rig.devices.dice_o_matic.specification import specification_of
 
+BENCH_FAULTS = "rig.sim.bench_faults:FAULTS"  # by name, for the simulator is a layer above
 WAY_OUT = "The machine stays off until someone has seen to it and run `rig dice roll --clear`."
 
 
@@ -62,23 +66,26 @@ def dice_roll(
 ) -> None:
     """Run the Dice-O-Matic whenever its bank runs low, and bank its rolls."""
     file = choose_file(bench)
-    simulated = _is_make_believe(file)
+    simulated = _is_simulated(file)
     band = Band(math.ceil(full * USUAL_BAND.low / USUAL_BAND.full) if low is None else low, full)
-    hourly = Limits.load(LIMITS, override=limits)
+    hourly, faults = Limits.load(LIMITS, override=limits), list(map(_known_fault, fault or ()))
     with ExitStack() as stack:
         kept = stack.enter_context(_own(spool or _spool_of(file, simulated), simulated))
         if clear or kept.halt:
             raise typer.Exit(_answer_halt(kept, clear, json))
-        opened = stack.enter_context(_open_bench(file, Scenario(fault or ())))
         target = stack.enter_context(open_bank(bank or default_bank(simulated), simulated))
-        machine = _assemble(opened, band, palette, kept, Courier(kept, target))
+        courier = Courier(kept, target)
+        courier.deliver()  # a bank that refuses us does so before anything moves
+        scenario = Scenario(faults, repetition=_repetition(kept, courier))
+        opened = stack.enter_context(Bench(file, host_for(file, scenario)).start())
+        machine = _assemble(opened, band, palette, kept, courier)
         run = Run(opened, limits=hourly, report_dir=report_dir)
         with run:
             _operate(opened, machine, run, math.inf if hours is None else hours * HOUR)
         _conclude(run, kept.halt, json)
 
 
-def _is_make_believe(file: BenchFile) -> bool:
+def _is_simulated(file: BenchFile) -> bool:
     """Stored pictures give the same rolls every time, so they are no better than simulated ones."""
     if missing := [name for name in ("relays", "ir_sync", "camera") if name not in file.tables]:
         raise InputError(f"the machine needs [{'], ['.join(missing)}] in {file.origin}")
@@ -115,8 +122,19 @@ def _answer_halt(spool: Spool, clear: bool, json: bool) -> int:
     return 0 if clear else 1
 
 
-def _open_bench(file: BenchFile, scenario: Scenario) -> Bench:
-    return Bench(file, host_for(file, scenario)).start()
+def _known_fault(name: str) -> str:
+    """Refuses a fault that neither the machine nor a bench has, since it would change nothing."""
+    simulated = DEVICE.simulated
+    lists = [*simulated.faults, *simulated.slow_faults, BENCH_FAULTS]
+    known = [fault.name for each in lists for fault in resolve_name(each)]
+    if name.lower() not in known:
+        raise InputError(f"the machine has no fault {name!r}; {suggest(name, known)}")
+    return name
+
+
+def _repetition(spool: Spool, courier: Courier) -> int:
+    """Picks the simulator's throws by the rolls made so far, so that no start repeats another's."""
+    return time.time_ns() if courier.banked is None else courier.banked + spool.rolls()
 
 
 def _assemble(
@@ -129,7 +147,6 @@ def _assemble(
 
     controller = Controller(band, specification_of(bench))
     reader = reader_for(controller.machine, palette)
-    courier.deliver()  # a bank that refuses us does so before anything moves
     roller = Roller(bench, controller, camera, reader)
     return Machine(bench.clock, controller, roller, spool, courier)
 

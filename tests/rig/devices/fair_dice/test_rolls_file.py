@@ -27,6 +27,7 @@ SEQUENCES = {
     "bare": lines("{v}", ROLLS),
     "comments and gaps": "# my d6\n\n" + lines("{v}\r\n", ROLLS),
     "titles": "\ufeffRed die, 12 May 2024\n6 sides\n\nRoll\n" + lines("{v}", ROLLS),
+    "cells marked as text": lines("'{v}", [*ROLLS, ""]),
     "decimal points": lines("{v}.0", ROLLS),
     "decimal commas": "Wurf\n" + lines("{v},00", ROLLS),
     "numpy's savetxt": lines("{v:.18e}", ROLLS),
