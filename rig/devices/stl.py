@@ -12,7 +12,7 @@ SIZES_MM = (1, 10_000)
 
 
 def library(name: str) -> Any:
-    """trimesh or manifold3d."""
+    """Imports trimesh or manifold3d, or says how to install it."""
     try:
         return import_module(name)
     except ImportError:

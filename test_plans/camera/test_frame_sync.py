@@ -3,10 +3,10 @@
 
 def test_pictures(camera_run, record, setting):
     """At full speed no picture is lost or doubled, and none is late or smeared."""
-    pairing, framing = camera_run.check_framing(setting("watch_time"), setting("die_width"))
-    record("pictures_missing", pairing.missing)
-    record("pictures_extra", pairing.extra)
-    record("picture_delay", pairing.delay)
+    sync, framing = camera_run.check_framing(setting("watch_time"), setting("die_width"))
+    record("pictures_missing", sync.missing)
+    record("pictures_extra", sync.extra)
+    record("picture_delay", sync.delay)
     record("row_offset", framing.offset)
     record("row_scatter", framing.scatter)
     record("edge_blur", framing.blur)

@@ -1,6 +1,5 @@
 """Any die of the catalogue shows each face about as often as every other."""
 
-from rig.devices.fair_dice.bias import largest_bias
 from rig.devices.fairness.judging import judge_fairness
 
 
@@ -11,6 +10,6 @@ def test_rolls(die_rolls, bias_tolerance, record):
     record("rolls", found.rolls)
     record("chi_square", found.chi_square)
     record("p_value", found.p_value)
-    record("largest_bias", largest_bias(found))
+    record("largest_bias", found.largest_bias_if_random)
     if die_rolls.read_as:
         record.remark(f"read as {die_rolls.read_as}")

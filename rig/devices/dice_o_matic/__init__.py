@@ -2,10 +2,10 @@
 
 from rig.bench.device import Command, Device, Simulated, StandardTable
 
-MOTOR = "motor"
-"""The name that marks a relay as the conveyor's."""
+MOTOR, LIGHTS, TRIGGER = "motor", "lights", "camera_trigger"
+"""The names of the machine's relays."""
 TABLE = "dice_o_matic"
-"""Holds the machine's own figures."""
+"""The bench file's table of the machine's own figures."""
 JAM_SECONDS = 0.94  # three periods of the original machine
 
 DEVICE = Device(

@@ -31,13 +31,13 @@ class Snapshot(NamedTuple):
 
 
 def reason_for(result: FrameResult) -> Doubt | str:
-    """Why a picture, or else the first unread die in it, gave no roll. Otherwise READ or EMPTY."""
+    """Why a picture, or else its first unread die, gave no roll. Otherwise READ or EMPTY."""
     doubt = result.refusal or next((die.doubt for die in result.dice if die.doubt), None)
     return doubt or (EMPTY if result.empty else READ)
 
 
 class Album:
-    """The control loop calls `add`, which never waits for the disk. Another thread does the rest.
+    """A run's pictures. The control loop adds them, and another thread writes them.
 
     When the space is full, the reason with the most pictures loses its oldest, so that a common
     reason never pushes out a rare one.
@@ -56,6 +56,7 @@ class Album:
         self._bytes = 0
 
     def add(self, image: Image, result: FrameResult) -> None:
+        """Counts a picture, and queues it if it is to be kept. It never waits for the disk."""
         reason = reason_for(result)
         is_due = isinstance(reason, Doubt) or self.counts[reason] % SAMPLE_EVERY == 0
         self.counts[reason] += 1

@@ -16,7 +16,7 @@ from rig.devices.dice_o_matic.specification import ORIGINAL, Specification
 from rig.devices.dice_o_matic.vision.frame_result import Doubt, FrameResult
 from rig.devices.fairness.watch import BiasWatch, LagWatch
 
-SOONEST, SLIPPING = 0.6, 1.15
+MIN_GAP, MAX_GAP = 0.6, 1.15
 """Bounds on the time between pulses, in periods.
 
 A pulse that comes sooner would show the last bucket again.
@@ -45,8 +45,8 @@ class Trouble(StrEnum):
     UNREADABLE = (
         "unreadable pictures: half give no roll; clean the lens, and check the palette or read_by"
     )
-    BIASED = "biased rolls: a face is past the tolerance; check the dice and their paint"
-    ECHO = "dice that do not tumble: rolls echo earlier ones; check the ramp's slope"
+    BIASED = "biased rolls: face {face} is past the tolerance; check the dice and their paint"
+    ECHO = "dice that do not tumble: {echo}; check the ramp's slope"
 
 
 MAX_BUCKETS = {
@@ -60,7 +60,7 @@ MAX_BUCKETS = {
 
 @dataclass(frozen=True)
 class Band:
-    """The machine starts below `low`, and stops at `full`."""
+    """The bank's levels, in rolls: the machine starts below `low`, and stops at `full`."""
 
     low: int = 920_000
     full: int = 1_000_000
@@ -74,8 +74,8 @@ USUAL_BAND = Band()
 
 
 class Controller:
-    def __init__(self, band: Band = USUAL_BAND, machine: Specification = ORIGINAL) -> None:
-        self.machine, self._period_ns = machine, machine.period * 1e9
+    def __init__(self, band: Band = USUAL_BAND, specification: Specification = ORIGINAL) -> None:
+        self.specification, self._period_ns = specification, specification.period * 1e9
         self.band, self.state = band, State.RESTING
         self.trouble: Trouble | None = None
         self._bias, self._lags = BiasWatch(sides=6), LagWatch()
@@ -85,7 +85,8 @@ class Controller:
 
     @property
     def jam_due(self) -> int:
-        return self._last_pulse + round(self.machine.jam_seconds * 1e9)
+        """The time at which silence becomes a jam."""
+        return self._last_pulse + round(self.specification.jam_seconds * 1e9)
 
     @property
     def period(self) -> float | None:
@@ -93,7 +94,7 @@ class Controller:
         return median(self._periods) / 1e9 if self._periods else None
 
     def see_stock(self, stock: int | None) -> None:
-        """Rolls in the bank and on their way to it. None if the bank has never answered."""
+        """Starts or rests by the rolls in the bank and on their way. None is an unknown bank."""
         if stock is None or self.state is State.HALTED:
             return
         if stock < self.band.low:
@@ -102,7 +103,7 @@ class Controller:
             self.state = State.RESTING
 
     def see_start(self, first_pulse: int | None) -> None:
-        """None if the motor went on and no pulse came."""
+        """Takes the time of a start's first pulse, and halts if none came."""
         self._periods.clear()
         self._buckets.clear()
         if first_pulse is None:
@@ -111,30 +112,30 @@ class Controller:
             self._last_pulse = first_pulse
 
     def see_pulse(self, at: int) -> bool:
-        """Whether it stands for a new bucket."""
+        """Takes a pulse's time, and says whether it stands for a new bucket."""
         self.see_time(at)
-        if at - self._last_pulse < SOONEST * self._period_ns:
+        if at - self._last_pulse < MIN_GAP * self._period_ns:
             return False
         self._periods.append(at - self._last_pulse)
         self._last_pulse = at
-        is_slow = median(self._periods) > SLIPPING * self._period_ns
+        is_slow = median(self._periods) > MAX_GAP * self._period_ns
         if is_slow and len(self._periods) == PERIODS_KEPT:
             self._halt(Trouble.SLIP)
         return True
 
     def see_time(self, now: int) -> None:
-        """Every pulse until `now` has been told."""
+        """Halts if the silence is a jam. Every pulse until `now` must have been told."""
         if now >= self.jam_due:
             self._halt(Trouble.JAM)
 
     def see_bucket(self, frame_result: FrameResult | None) -> None:
-        """None if its picture never came."""
+        """Takes what a bucket's picture showed, or None if it never came."""
         self._buckets.append(trouble := _trouble_of(frame_result))
         if trouble and self._buckets.count(trouble) > MAX_BUCKETS[trouble]:
             self._halt(trouble)
 
     def see_block(self, rolls: list[int]) -> bool:
-        """Whether blocks may still go to the bank."""
+        """Tests a block for bias and echoes, and says whether blocks may still be banked."""
         self._bias.add(rolls)
         self._lags.add(rolls)
         if self._bias.exceeded:
@@ -145,8 +146,7 @@ class Controller:
 
     def explain(self) -> str:
         """The trouble, in words."""
-        text = str(self.trouble or "").replace("rolls echo earlier ones", str(self._lags.found))
-        return text.replace("a face", f"face {self._bias.suspect}")
+        return (self.trouble or "").format(face=self._bias.suspect, echo=self._lags.found)
 
     def _halt(self, trouble: Trouble) -> None:
         self.state, self.trouble = State.HALTED, self.trouble or trouble

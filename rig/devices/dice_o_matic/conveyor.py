@@ -37,8 +37,8 @@ class Speed:
 class Conveyor:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
-        self.machine = specification_of(bench)
-        self._look = LOOK_PERIODS * self.machine.period
+        self.specification = specification_of(bench)
+        self._look = LOOK_PERIODS * self.specification.period
 
     @property
     def _gate(self) -> GuardedCapture:
@@ -69,7 +69,7 @@ class Conveyor:
 
     def watch(self, seconds: float) -> Edges:
         """The sync pulses. A jam ends the watch at once, and stops the motor."""
-        silence = self.machine.jam_seconds
+        silence = self.specification.jam_seconds
         edges = self._gate.capture(seconds, max_silence=silence)["sync"]
         if has_stopped(edges, silence):
             self._bench.relays.off(MOTOR)
@@ -84,7 +84,7 @@ def _run_up(pulses: NDArray[np.float64], period: float) -> Reading:
 
 
 class RecordedConveyor(Conveyor):
-    """Hands over the recording: there is no motor to start or to stop."""
+    """A conveyor whose pulses were recorded, so that there is no motor to start or to stop."""
 
     def run_up(self) -> None:
         pass

@@ -11,7 +11,7 @@ from rig.devices.dice_o_matic import MOTOR
 from rig.devices.dice_o_matic.controller import Controller
 
 LOOK_SECONDS = 0.25
-SHORTEST_LOOK = 0.001
+MIN_LOOK_SECONDS = 0.001
 
 
 class Drive:
@@ -23,7 +23,7 @@ class Drive:
 
     @contextmanager
     def running(self, keep: bool) -> Iterator[None]:
-        """If the chain never moves, the controller has halted by the time that this is entered."""
+        """Runs the motor for the block. If the chain never moves, it begins already halted."""
         with self._bench.ir_sync.unbroken(keep) as self._seen:
             try:
                 self._start()
@@ -34,9 +34,9 @@ class Drive:
             self._stop()
 
     def look(self) -> list[int]:
-        """The pulses of new buckets. It is back by the moment at which silence becomes a jam."""
+        """Waits briefly, never past the time of a jam, and gives the pulses of new buckets."""
         left = (self._controller.jam_due - self._bench.clock.now_ns()) / 1e9
-        self._bench.ir_sync.capture(min(LOOK_SECONDS, max(left, SHORTEST_LOOK)))
+        self._bench.ir_sync.capture(min(LOOK_SECONDS, max(left, MIN_LOOK_SECONDS)))
         pulses = list(filter(self._controller.see_pulse, self._new_pulses()))
         self._controller.see_time(self.now)
         return pulses

@@ -12,7 +12,7 @@ PLAN = "dice_roll"
 LIMITS = Path(__file__).with_name("logbook_limits.toml")
 HOUR = 3600
 MIN_BUCKETS = 200
-"""Shares of fewer say too little to be judged."""
+"""An hour with fewer buckets says too little for its shares to be judged."""
 
 
 class Logbook:
@@ -30,12 +30,14 @@ class Logbook:
         return self._rolls_written + self._machine.roller.figures.tally.rolls
 
     def keep_up(self) -> None:
+        """Writes the last hour, once it is over, if the machine rolled in it."""
         if (hour := 1 + int(self.seconds // HOUR)) > self._hour:
             if self._machine.roller.figures.seconds:
                 self.write()
             self._hour = hour
 
     def write(self) -> None:
+        """Writes the figures since the last time as one test, and starts them afresh."""
         machine, record = self._machine, self._run.record
         self._rolls_written = self.rolls
         figures, machine.roller.figures = machine.roller.figures, Figures()
@@ -54,14 +56,14 @@ class Logbook:
 
     def _write_shares(self, figures: Figures) -> None:
         record, tally = self._run.record, figures.tally
-        machine = self._machine.controller.machine
-        capacity = Reading(machine.dice_per_bucket / machine.period, 0.0, "Hz")
+        stated = self._machine.controller.specification
+        capacity = Reading(stated.dice_per_bucket / stated.period, 0.0, "Hz")
         record("roll_rate", figures.rate)
         record("capacity_used", figures.rate / capacity)
         record("frames_dropped", figures.dropped / figures.buckets)
         record("pictures_refused", tally.refused / figures.buckets)
         record("buckets_empty", tally.empty / figures.buckets)
-        if machine.read_by == "colour":  # only a colour tells what a refused die showed
+        if stated.read_by == "colour":  # only a colour tells what a refused die showed
             record("refusals_even_p", tally.favour_p())
         if warning := tally.favouritism():
             self._run.remark(PLAN, warning)

@@ -10,6 +10,7 @@ from itertools import islice
 from drivers.cameras.role import Camera, Frame, Image
 from drivers.reading import Reading
 from rig.bench.bench import Bench
+from rig.devices.dice_o_matic import LIGHTS, TRIGGER
 from rig.devices.dice_o_matic.controller import Controller
 from rig.devices.dice_o_matic.drive import Drive
 from rig.devices.dice_o_matic.pairing import Pairing
@@ -17,7 +18,6 @@ from rig.devices.dice_o_matic.vision.frame_result import FrameResult, Reader
 from rig.devices.dice_o_matic.vision.tally import Tally
 from rig.signals import mean_of
 
-LIGHTS, TRIGGER = "lights", "camera_trigger"
 MAX_FRAMES = 10  # at one turn, or a camera that ignores its trigger could hold up the watch
 
 
@@ -54,15 +54,16 @@ class Roller:
     def __init__(self, bench: Bench, controller: Controller, camera: Camera, read: Reader) -> None:
         self._bench, self._controller = bench, controller
         self._camera, self._read = camera, read
-        self._drive, self._pairing = Drive(bench, controller), Pairing(controller.machine.period)
+        self._drive = Drive(bench, controller)
+        self._pairing = Pairing(controller.specification.period)
         self.figures = Figures()
-        self.witnesses: list[Callable[[Image, FrameResult], None]] = []
-        """Each is shown every picture that is read, and must be quick."""
+        self.on_picture: Callable[[Image, FrameResult], None] = lambda *_: None
+        """It is called with every picture that is read, and must be quick."""
 
     @contextmanager
     def rolling(self) -> Iterator[None]:
-        """The motor is the last thing on and the first off."""
-        self._pairing = Pairing(self._controller.machine.period)
+        """Runs the machine for the block. The motor is the last thing on and the first off."""
+        self._pairing = Pairing(self._controller.specification.period)
         try:
             self._bench.relays.on(LIGHTS)
             self._bench.relays.on(TRIGGER)
@@ -92,7 +93,7 @@ class Roller:
         frame_result = self._read(frame.image) if frame else None
         self._controller.see_bucket(frame_result)
         self.figures.add(frame_result)
-        if frame and frame_result:
-            for witness in self.witnesses:
-                witness(frame.image, frame_result)
-        return frame_result.faces if frame_result else []
+        if not (frame and frame_result):
+            return []
+        self.on_picture(frame.image, frame_result)
+        return frame_result.faces

@@ -18,7 +18,7 @@ class Switching:
 
     @contextmanager
     def on(self, *relays: str) -> Iterator[None]:
-        """After an exception, the bench's own safe state does the switching off."""
+        """Closes these relays for the block. After an exception, the safe state opens them."""
         for relay in relays:
             self._bench.relays.on(relay)
         yield
@@ -26,10 +26,11 @@ class Switching:
             self._bench.relays.off(relay)
 
     def pulses(self) -> int:
+        """How many sync pulses come during one look."""
         return len(self._bench.ir_sync.capture(self._look)["sync"].rising)
 
     def pictures(self, read: Reader) -> tuple[int, int]:
-        """How many come during one look, and how many of those are lit."""
+        """How many pictures come during one look, and how many of those are lit."""
         camera, since = self._bench.camera, self._bench.clock.now_ns()
         self.pulses()
         frames = [camera.read(0) for _ in range(MAX_FRAMES)]

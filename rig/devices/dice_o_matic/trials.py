@@ -1,4 +1,4 @@
-"""The machine's own controller, put through its paces for the plans."""
+"""Runs the machine's own controller for the plans."""
 
 from dataclasses import dataclass
 
@@ -17,14 +17,13 @@ PATIENCE_PERIODS = 9.6
 
 
 def roll_for(seconds: float, bench: Bench, read: Reader) -> tuple[list[int], Figures]:
-    """The rolls go to no bank."""
-    controller, rolls = Controller(machine=specification_of(bench)), []
+    """Runs the whole machine, and gives its rolls and figures. They go to no bank."""
+    controller, rolls = Controller(specification=specification_of(bench)), []
     roller = Roller(bench, controller, bench.camera, read)
     with roller.rolling():
         while not controller.trouble and roller.figures.seconds < seconds:
             rolls += roller.turn()
-    if controller.trouble:
-        raise BoardFault(controller.explain(), code=controller.trouble.name.lower())
+    _raise_if_halted(controller)
     return rolls, roller.figures
 
 
@@ -39,17 +38,21 @@ class JamStop:
 
 def feign_jam(after: float, bench: Bench) -> JamStop:
     """Hides the sync pulses from the controller, `after` seconds on. Nothing blocks the chain."""
-    controller = Controller(machine=specification_of(bench))
+    controller = Controller(specification=specification_of(bench))
     drive = _MaskedDrive(bench, controller)
     with drive.running(keep=True):
         drive.look_for(round(after * 1e9))
-        if trouble := controller.trouble:
-            raise BoardFault(controller.explain(), code=trouble.name.lower())
+        _raise_if_halted(controller)
         drive.masked = True
-        drive.look_for(round(PATIENCE_PERIODS * controller.machine.period * 1e9))
+        drive.look_for(round(PATIENCE_PERIODS * controller.specification.period * 1e9))
     delay = (drive.stopped_at - drive.last_shown) / 1e9 + RELAY_SECONDS / 2
     motor_off = Reading(delay, RELAY_SECONDS / 2, "s")
     return JamStop(controller.trouble is Trouble.JAM, motor_off, len(drive.hidden))
+
+
+def _raise_if_halted(controller: Controller) -> None:
+    if controller.trouble:
+        raise BoardFault(controller.explain(), code=controller.trouble.name.lower())
 
 
 class _MaskedDrive(Drive):

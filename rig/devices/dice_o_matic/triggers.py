@@ -15,7 +15,7 @@ from rig.signals.timing import Rhythm
 BUCKET_PITCH = 0.09525  # metres: ten links of ANSI 35 chain
 PITCH = Reading(BUCKET_PITCH, 0.0, "m")
 _JITTERS = {"trigger_jitter_rms", "trigger_jitter_pp", "trigger_slot_offset"}
-_FASTEST = 1.0  # metres a second
+_MAX_SPEED = 1.0  # metres a second
 _SNAG = 9  # median deviations, or six standard ones
 
 
@@ -60,7 +60,7 @@ def likely_causes(triggers: Rhythm, failed: Collection[str]) -> Iterator[Cause]:
 
 def _wrong_speed(speed: float) -> Cause:
     shown = engineering(speed, "m/s", 3)
-    if speed > _FASTEST:
+    if speed > _MAX_SPEED:
         return Cause(
             "wrong_signal",
             f"The chain cannot run at {shown}: check that these are the gate's pulses.",

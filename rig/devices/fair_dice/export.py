@@ -13,7 +13,7 @@ from rig.devices.stl import check_size, write_stl
 
 
 def export(die: DieShape, path: Path, size_mm: float) -> None:
-    """It is centred, with a face downwards, and a ball of diameter `size_mm` just fits inside."""
+    """Writes an STL file, centred and face down. A ball of diameter `size_mm` just fits inside."""
     check_size(size_mm)
     if not (die.is_polyhedron and die.symmetry and die.sides <= MAX_BUILT_SIDES):
         raise InputError(

@@ -43,7 +43,7 @@ class Inspection:
 
 
 def inspect(path: Path) -> Inspection:
-    """Faces and symmetry belong to the outer shape; pips and cavities show in the chances."""
+    """Inspects an STL file. Faces are the outer shape's; pips and cavities show in the chances."""
     solid = read_solid(path)
     hull, centre = solid.hull, _centre_of_hull(solid)
     faces = resting_faces(hull, centre)

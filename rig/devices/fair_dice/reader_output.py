@@ -24,7 +24,7 @@ def is_reader_output(text: str) -> bool:
 
 
 def rolls_of_reader(text: str, sides: int) -> Rolls:
-    """Picture by picture, and from left to right."""
+    """The rolls in the reader's output, picture by picture and from left to right."""
     pictures = _of_json(text) if re.match(r"\s*\[\s*\{", text) else _of_lines(text)
     read_as = "rolls in order, from `rig dice read`"
     if lost := sum(picture.unreadable for picture in pictures):

@@ -25,7 +25,7 @@ Cells = Iterable[tuple[int, str]]
 def read_rolls(
     path: Path, sides: int, column: str | None = None, where: Sequence[str] = ()
 ) -> Rolls:
-    """`column` is the heading of the rolls or the counts, where a table has several.
+    """Reads a file of rolls or counts. `column` picks one of a table's, by its heading.
 
     Each of `where` is HEADING=VALUE, and keeps only the rows that have it.
     """

@@ -52,7 +52,7 @@ class Sheet:
         self._blank_summaries()
 
     def rows(self) -> Iterator[tuple[int, Row]]:
-        """Those below the headings, each with its line number. A very long one is cut short."""
+        """The rows below the headings, with their line numbers. A very long one is cut short."""
         numbered = islice(enumerate(self._rows, start=1), self._start, None)
         return ((line, row) for line, row in numbered if row and row != self.headings)
 

@@ -28,7 +28,7 @@ class Symmetry:
     axial: bool = False
 
     def normals(self) -> Points:
-        """The die is the points x with n·x ≤ 1 for each."""
+        """Each side's normal n. The die is the points x with n·x ≤ 1 for all of them."""
         mirrors = _mirrors(self.angles)
         flips = [np.eye(len(mirrors)) - 2 * np.outer(m, m) for m in mirrors]
         moves = [
@@ -38,7 +38,7 @@ class Symmetry:
         return _orbit(np.linalg.solve(mirrors, np.transpose(self.seeds)).T, moves or flips)
 
     def corners(self) -> Points:
-        """They are the sides of the normals' own hull, turned inside out."""
+        """The die's corners, which are the sides of the normals' own hull, turned inside out."""
         sides = side_planes(self.normals())
         corners: Points = sides[:, :-1] / -sides[:, -1:]
         if self.axial:

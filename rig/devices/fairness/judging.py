@@ -1,7 +1,7 @@
 """Whether a die's rolls are fair to within a tolerance, since no real die is perfect."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Literal
 
@@ -52,6 +52,14 @@ class Fairness:
         advice = f"roll about {self.more_rolls:,} more" if self.more_rolls else "roll more"
         return Reading((least + most) / 2, (most - least) / 2, "", advice)
 
+    @property
+    def largest_bias_if_random(self) -> Reading:
+        """As `largest_bias`, but unbounded if the order is not random, however even the counts."""
+        if self.order and not self.order.random and self.verdict != "BIASED":
+            advice = "the rolls are not in a random order; roll harder, and list them as they came"
+            return replace(self.largest_bias, uncertainty=1.0, advice=advice)
+        return self.largest_bias
+
 
 def default_tolerance(sides: int) -> float:
     """Half a percentage point, or past a d20, a tenth of a face's share."""
@@ -59,7 +67,7 @@ def default_tolerance(sides: int) -> float:
 
 
 def judge_fairness(rolls: Rolls, tolerance: float | None = None) -> Fairness:
-    """`tolerance` is a share: 0.005 lets each face of six come 16.17 to 17.17 % of the time."""
+    """Judges rolls. `tolerance` is a share: 0.005 lets a d6's faces come 16.17 to 17.17 %."""
     if tolerance is None:
         tolerance = default_tolerance(len(rolls.counts))
     if not 1e-6 <= tolerance < 1:

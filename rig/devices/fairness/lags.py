@@ -39,7 +39,7 @@ class Lags:
 
 
 def check_lags(sequence: NDArray[np.uint8]) -> Lags:
-    """Takes the faces' shares as given, so a biased die can pass. It needs 20 rolls."""
+    """Finds the strongest echo in 20 rolls or more. A bias alone is not taken for one."""
     from scipy.special import log_ndtr
 
     sequence = sequence[-MAX_WORK // int(sequence.max(initial=1)) :]

@@ -41,7 +41,7 @@ class Order:
 
 
 def check_order(sequence: NDArray[np.uint8]) -> Order | None:
-    """None if there are too few rolls, or only one face, to have an order."""
+    """Runs every test of order. None if there are too few rolls, or only one face."""
     seen = count_each(sequence) > 0
     if len(sequence) < MIN_ROLLS or seen.sum() < 2:
         return None

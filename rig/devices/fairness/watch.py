@@ -23,9 +23,9 @@ LOOK_EVERY, ROLLS_KEPT = 5000, 50_000
 
 
 class BiasWatch:
-    def __init__(self, sides: int, tolerance: float = TOLERANCE) -> None:
+    def __init__(self, sides: int) -> None:
         signs = np.repeat([1, -1], len(EXCESSES))
-        edge = 1 / sides + signs * tolerance
+        edge = 1 / sides + signs * TOLERANCE
         guess = edge + signs * np.tile(EXCESSES, 2)
         possible = (guess > 0) & (guess < 1)
         edge, guess = edge[possible], guess[possible]
@@ -33,7 +33,7 @@ class BiasWatch:
         self._log_winnings = np.full((sides, len(guess)), -math.inf)
         self._blocks = 0
         self.exceeded = False
-        """Once shown, it stays shown."""
+        """Whether a face has been shown to be past the tolerance. It stays true."""
 
     def add(self, rolls: Sequence[int]) -> None:
         self._blocks += 1
@@ -56,7 +56,7 @@ class LagWatch:
         self._rolls = np.zeros(0, np.uint8)
         self._new = 0
         self.found: Lags | None = None
-        """Once shown, it stays shown."""
+        """The first echo that was found."""
 
     def add(self, rolls: Sequence[int]) -> None:
         self._rolls = np.append(self._rolls, np.array(rolls, np.uint8))[-ROLLS_KEPT:]

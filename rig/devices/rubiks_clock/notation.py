@@ -28,7 +28,7 @@ _TURN = re.compile(rf"(?P<pins>{'|'.join(PINS)})(?:(?P<hours>1[0-2]|[0-9])(?P<si
 
 
 def apply(scramble: str, dials: Dials) -> Dials:
-    """The front of the result is the side that faces you at the end."""
+    """The dials after a scramble. Their front is the side that faces you at the end."""
     for token in scramble.replace(",", " ").split():
         dials = dials.turned_over() if token.lower() == TURN_OVER else _turn(token, dials)
     return dials

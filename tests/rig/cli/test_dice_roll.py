@@ -70,10 +70,11 @@ def test_a_second_start_throws_other_rolls():
     assert first[:15] not in both.removeprefix(first)
 
 
-@pytest.mark.parametrize("name", ["x", "leaky_led"])
-def test_a_fault_that_the_machine_cannot_have_is_refused(name):
+def test_a_fault_that_the_machine_cannot_have_is_refused():
     with pytest.raises(InputError, match=r"choose from: disc_slot_misaligned, .*conveyor_jam"):
-        roll("--fault", name)
+        roll("--fault", "x")
+    with pytest.raises(InputError, match="the machine has no fault 'leaky_led'"):
+        roll("--fault", "leaky_led")
 
 
 def test_one_spool_serves_one_program():

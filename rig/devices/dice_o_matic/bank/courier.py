@@ -31,7 +31,7 @@ class Courier:
             return None if self.level is None else self.level + BLOCK * self._spool.count()
 
     def deliver(self) -> None:
-        """One round. An outage ends it quietly, and a refusal is raised."""
+        """Sends every block that waits. An outage ends the round quietly; a refusal is raised."""
         try:
             while not self._ending.is_set() and (block := self._spool.oldest()):
                 self._hear(self._bank.add(block), block)

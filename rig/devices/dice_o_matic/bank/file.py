@@ -61,10 +61,6 @@ class BankFile:
             rolls = _rolls(db, stop - count, stop)
         return Hand(id=take.id, simulated=self.simulated, rolls=list(map(int, rolls)))
 
-    def history(self, max_blocks: int) -> Iterator[int]:
-        """The latest rolls that were banked, dealt or not, in order."""
-        return self._rolls_of(range(1, self._store.query(_TOTALS)[0] + 1)[-max_blocks:])
-
     def _rolls_of(self, numbers: Iterable[int]) -> Iterator[int]:
         for number in numbers:
             (rolls,) = self._store.query("SELECT rolls FROM blocks WHERE number = ?", number)

@@ -24,7 +24,7 @@ def _is_address(name: str) -> bool:
 
 
 def open_bank(name: str, simulated: bool | None = None) -> AbstractContextManager[Bank]:
-    """An address or a file. With `simulated`, a missing file is made, for that kind of rolls."""
+    """The bank at an address or in a file. With `simulated`, a missing file is made, as such."""
     if not _is_address(name):
         return closing(BankFile(Path(name).expanduser(), simulated))
     if not find_spec("httpx"):

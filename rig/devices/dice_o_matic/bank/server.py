@@ -23,14 +23,14 @@ from rig.devices.dice_o_matic.bank.terms import (
 )
 
 MAX_BYTES = 10_000
-SHORTEST_TOKEN = 16
+MIN_TOKEN_LENGTH = 16
 
 
 def listen(host: str, port: int, token: str) -> socket.socket:
-    if not _is_loopback(host) and len(token) < SHORTEST_TOKEN:
+    if not _is_loopback(host) and len(token) < MIN_TOKEN_LENGTH:
         raise InputError(
             f"others could reach {host}, so it needs a token: "
-            f"set {TOKEN_VARIABLE} to {SHORTEST_TOKEN} or more random letters"
+            f"set {TOKEN_VARIABLE} to {MIN_TOKEN_LENGTH} or more random letters"
         )
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:

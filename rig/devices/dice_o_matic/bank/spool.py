@@ -26,6 +26,7 @@ class Spool:
         self._store.query("PRAGMA journal_mode = WAL")  # so that a picture need not await the disk
 
     def add(self, rolls: Iterable[int]) -> None:
+        """Keeps rolls loose, until there are enough to seal."""
         with self._store.transaction(durable=False) as db:
             db.execute("UPDATE machine SET loose = loose || ?", ["".join(map(str, rolls))])
 
@@ -35,7 +36,7 @@ class Spool:
         return list(map(int, loose[:BLOCK])) if len(loose) >= BLOCK else []
 
     def seal(self, hold: bool) -> None:
-        """Makes a block of them. With `hold`, neither it nor any that waits is ever sent."""
+        """Makes a block of loose rolls. With `hold`, neither it nor any that waits is sent."""
         with self._store.transaction() as db:
             db.execute(
                 "INSERT INTO blocks (id, rolls, time) "
@@ -52,11 +53,12 @@ class Spool:
         return Block(id=id_, simulated=self.simulated, rolls=rolls, time=at) if first else None
 
     def remove(self, block: Block) -> None:
-        """If this is forgotten, the block is sent again, which does no harm."""
+        """Drops a banked block. After a power cut it may be sent again, which does no harm."""
         with self._store.transaction(durable=False) as db:
             db.execute("DELETE FROM blocks WHERE id = ?", [block.id])
 
     def count(self, held: bool = False) -> int:
+        """The number of blocks that wait, or that are held back."""
         return int(self._store.query("SELECT count(*) FROM blocks WHERE held = ?", held)[0])
 
     def rolls(self) -> int:
@@ -69,7 +71,7 @@ class Spool:
         return str(self._store.query("SELECT halt FROM machine")[0])
 
     def latch(self, halt: str) -> None:
-        """Does not await the disk, since the motor may still be on. `close` does."""
+        """Stores a halt, or lifts it if empty. Only `close` awaits the disk: the motor may run."""
         with self._store.transaction(durable=False) as db:
             db.execute("UPDATE machine SET halt = ?", [halt])
 

@@ -45,7 +45,7 @@ class Store:
 
     @contextmanager
     def transaction(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
-        """All of it happens or none. Unless `durable` it outlives a kill, but not a power cut."""
+        """A transaction. Unless it is `durable`, it outlives a kill but not a power cut."""
         with self._turn, self._explained():
             self._db.execute(f"PRAGMA synchronous = {'EXTRA' if durable else 'NORMAL'}")
             with self._db:
@@ -67,6 +67,7 @@ class Store:
                     db.execute(f"PRAGMA user_version = {version}")
 
     def query(self, sql: str, *values: object) -> sqlite3.Row:
+        """The first row of the answer."""
         return self.rows(sql, *values)[0]
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:

@@ -59,10 +59,10 @@ class Bank(Protocol):
     def level(self) -> Level: ...
 
     def add(self, block: Block) -> Level:
-        """A block whose id is known is not stored again."""
+        """Stores a block, unless its id is known."""
 
     def take(self, take: Take) -> Hand:
-        """The oldest rolls. A take whose id is known gets the same rolls as before."""
+        """Deals the oldest rolls. A take whose id is known gets the same rolls as before."""
 
     def audit(self, since: int | None = None, until: int | None = None) -> "Audit":
         """Counts and tests the blocks whose Unix time is `since` or later, and before `until`."""

@@ -61,7 +61,7 @@ def dice_read(
     if calibrate:
         _calibrate(_pictures(images), calibrate)
     reader, tally, results = _reader(mode, palette or calibrate), Tally(), []
-    for name, frame_result in _sightings(_pictures(images), reader, annotate):
+    for name, frame_result in _read_each(_pictures(images), reader, annotate):
         tally.add(frame_result)
         results.append(_result(name, frame_result))
         if not as_json:
@@ -96,7 +96,7 @@ def _reader(mode: Mode | None, palette: Path | None) -> Reader:
     return ColourReader() if mode is Mode.COLOUR else read_pips
 
 
-def _sightings(
+def _read_each(
     pictures: Pictures, reader: Reader, folder: Path | None
 ) -> Iterator[tuple[str, FrameResult]]:
     from rig.devices.dice_o_matic.vision.annotation import annotate

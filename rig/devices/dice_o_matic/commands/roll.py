@@ -146,7 +146,7 @@ def _assemble(
     from rig.devices.dice_o_matic.readers import reader_for
 
     controller = Controller(band, specification_of(bench))
-    reader = reader_for(controller.machine, palette)
+    reader = reader_for(controller.specification, palette)
     roller = Roller(bench, controller, camera, reader)
     return Machine(bench.clock, controller, roller, spool, courier)
 
@@ -156,8 +156,8 @@ def _operate(bench: Bench, machine: Machine, run: Run, seconds: float) -> None:
     from rig.devices.dice_o_matic.audit_page import AuditPage
 
     logbook = Logbook(run, machine)
-    album = Album(run.folder, machine.controller.machine.picture_megabytes * 1e6)
-    machine.roller.witnesses.append(album.add)
+    album = Album(run.folder, machine.controller.specification.picture_megabytes * 1e6)
+    machine.roller.on_picture = album.add
     title = f"{bench.title}\nPage: {run.folder / 'report.html'}"
     status = Status(title, machine, logbook, endless=seconds == math.inf)
 

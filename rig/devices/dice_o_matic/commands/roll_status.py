@@ -21,7 +21,7 @@ BACKLOG = 100
 
 
 class Status:
-    """A thread does the writing, since a paused terminal must not hold up the controller."""
+    """Shows the status from a thread, since a paused terminal must not hold up the controller."""
 
     def __init__(self, title: str, machine: Machine, logbook: Logbook, endless: bool) -> None:
         self._title, self._machine, self._logbook = title, machine, logbook

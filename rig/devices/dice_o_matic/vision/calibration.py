@@ -11,7 +11,7 @@ from rig.devices.dice_o_matic.vision.frame_result import VALUES
 from rig.devices.dice_o_matic.vision.palette import Colour, Palette, cause_of
 from rig.devices.dice_o_matic.vision.white_faces import Holes, Sample, holes_in
 
-FEWEST = 3
+MIN_DICE = 3
 """Dice of each value, so that a median can outvote one that has lost a pip."""
 AREA_SPREAD = 0.35
 
@@ -50,10 +50,10 @@ def _faces_of(image: Image) -> Iterator[tuple[float, Holes]]:
 
 def _colour_of(value: int, faces: list[Holes]) -> Colour:
     colours = [face.colours for face in faces if len(face.areas) == value]
-    if len(colours) < FEWEST:
+    if len(colours) < MIN_DICE:
         raise InputError(
             f"these pictures clearly show {len(colours)} dice of value {value}, "
-            f"and a palette needs {FEWEST} of each; add more pictures"
+            f"and a palette needs {MIN_DICE} of each; add more pictures"
         )
     red, green, blue = np.median(np.concatenate(colours), axis=0).round(3).tolist()
     return red, green, blue

@@ -10,7 +10,7 @@ from rig.devices.dice_o_matic.vision.white_faces import Face, Holes, Sample, hol
 
 LIT, UNLIT = 0.55, 0.2
 """Shares of the palette's white: the least for a face, and for a bare bucket."""
-SIZES = 0.08
+WIDTH_TOLERANCE = 0.08
 CHIPPED, SWOLLEN = 0.65, 1.25
 """The least and the most that merged pips cover, as shares of their usual area."""
 
@@ -34,7 +34,9 @@ class ColourReader:
         dice: list[SeenDie] = []
         width = self._palette.face_width * image.shape[1]
         for face in faces:
-            doubt = face.doubt or (Doubt.COCKED if abs(face.size / width - 1) > SIZES else None)
+            doubt = face.doubt or (
+                Doubt.COCKED if abs(face.size / width - 1) > WIDTH_TOLERANCE else None
+            )
             if not doubt:
                 dice.append(SeenDie(face.x, face.y, face.size, *self._read(holes_in(image, face))))
             elif not (dice and dice[-1].doubt is doubt and face.x - dice[-1].x < 0.9 * width):
@@ -60,6 +62,6 @@ def _pips_in(areas: NDArray[np.float64], oblong: NDArray[np.bool_]) -> tuple[int
 
 
 def _refusal(dice: list[SeenDie], places: int) -> Doubt | None:
-    """A cocked die is no roll, and casts no doubt on its neighbours. All else does."""
+    """Why the picture is dropped: for any doubt but a cocked die, which spares its neighbours."""
     doubts = [die.doubt for die in dice if die.doubt is not Doubt.COCKED]
     return Doubt.CROWDED if len(doubts) > places else next(filter(None, doubts), None)

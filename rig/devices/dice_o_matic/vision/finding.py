@@ -20,7 +20,7 @@ Two of its faces are seen within 0.71, and two dice are at least 1 apart.
 """
 SLANTED = 1.25  # the stretch of the pips on a die that leans
 CLEAR_CONTRAST = 70  # with no outline round it, a fainter dot is a stain on the table
-SIZES = 1.6
+MAX_SIZE_RATIO = 1.6
 """How much smaller or larger than the sure dice a doubtful one may be."""
 
 
@@ -37,7 +37,7 @@ class Die:
 
 
 def find_dice(groups: list[Group], outlines: list[Outline], surface: Surface) -> list[Die]:
-    """Each die once, without the dust and the shadows."""
+    """The dice that these pips and outlines show: each once, and no dust or shadow."""
     dice: list[Die] = []
     for group in sorted(groups, key=_likelihood, reverse=True):
         die = _die_under(group, outlines)
@@ -46,7 +46,10 @@ def find_dice(groups: list[Group], outlines: list[Outline], surface: Surface) ->
         elif _may_be_a_die(group, die.outline, surface):
             dice.append(die)
     sure = [die.width for die in dice if die.face and _is_sure(die.face, die.outline)]
-    least, most = min(sure, default=0) / SIZES, max(sure, default=math.inf) * SIZES
+    least, most = (
+        min(sure, default=0) / MAX_SIZE_RATIO,
+        max(sure, default=math.inf) * MAX_SIZE_RATIO,
+    )
     dice = [die for die in dice if least < die.width < most or _stands_out(die)]
     marks = [pip for group in groups for pip in group.pips]
     for outline in reversed(outlines):

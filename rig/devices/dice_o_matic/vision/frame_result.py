@@ -54,7 +54,7 @@ class FrameResult:
 
     @property
     def empty(self) -> bool:
-        """Lit, and with no die in it."""
+        """Whether the picture is lit, and has no die in it."""
         return not self.dice and not self.refusal
 
 

@@ -16,7 +16,7 @@ _READER = "the reader's pixels"
 
 
 class Framing:
-    """It measures in dice, so a die's true width gives the scale."""
+    """The row's place and blur. A die's true width, in metres, gives the pictures' scale."""
 
     def __init__(self, die_width: float) -> None:
         self._die_width, self._position_error = die_width, POSITION_ERROR * die_width

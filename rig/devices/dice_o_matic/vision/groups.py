@@ -8,14 +8,14 @@ from itertools import combinations, product
 
 import numpy as np
 
-from rig.devices.dice_o_matic.vision.layouts import WIDEST, is_a_face
+from rig.devices.dice_o_matic.vision.layouts import MAX_SPAN, is_a_face
 from rig.devices.dice_o_matic.vision.outlines import Outline
 from rig.devices.dice_o_matic.vision.spots import Spot
 from rig.devices.dice_o_matic.vision.surface import LONE_REACH, SEAM, Surface
 
-SIZES = 1.35
+MAX_SIZE_RATIO = 1.35
 CLEAR_PIP = 4.0  # pixels of radius; a smaller dot may be dust, or print
-SMALLEST_DIE = 10.0  # pixels of radius
+MIN_DIE_RADIUS = 10.0  # pixels of radius
 FAIR_RIM, TRUE_RIM = 0.7, 0.85
 """The share of its outline that a chipped pip keeps, and that a sound one does."""
 
@@ -55,7 +55,7 @@ class Group:
 
 
 def marks_among(spots: list[Spot], outlines: list[Outline]) -> list[Spot]:
-    """Without whole dice that happen to look round, glints and chips in pips, and shadows."""
+    """The spots, less whole dice that look round, glints and chips in pips, and shadows."""
     places, radii = np.array([s.place for s in spots]), np.array([s.radius for s in spots])
     holds = (abs(places - places[:, None]) < 0.9 * radii[:, None]) & (radii < radii[:, None])
     false = set()
@@ -76,7 +76,7 @@ def group_pips(marks: list[Spot], surface: Surface) -> Iterator[Group]:
             group_of |= dict.fromkeys(whole.pips, whole)
     waiting = list(dict.fromkeys(group_of.values()))
     for group in waiting:  # dice can touch with hardly a seam: part what is too wide for one
-        if group.is_laid_out or 2 * abs(group.corner) < WIDEST * group.radius:
+        if group.is_laid_out or 2 * abs(group.corner) < MAX_SPAN * group.radius:
             yield group
         else:
             waiting += parts[group]
@@ -117,7 +117,7 @@ def _with_partner(pip: Spot, surface: Surface) -> Group:
 
 def _links(marks: list[Spot], surface: Surface) -> Iterator[tuple[float, Spot, Spot]]:
     for index, one in enumerate(marks):
-        near = [each for each in marks[:index] if one.distance(each) < WIDEST * one.radius]
+        near = [each for each in marks[:index] if one.distance(each) < MAX_SPAN * one.radius]
         others = [each for each in near if _alike(one, each)]
         for other, seam in zip(others, surface.seams(one, others), strict=True):
             if seam < SEAM:
@@ -140,9 +140,11 @@ def _is_a_body(spot: Spot, held: list[Spot], outlines: list[Outline]) -> bool:
             return True
     own = (each for each in outlines if 1.4 < each.width / spot.radius < 2.8)
     angular = any(each.holds(spot.place) and not each.is_round for each in own)
-    return angular and spot.radius > SMALLEST_DIE and (bool(held) or spot.rim < TRUE_RIM)
+    return angular and spot.radius > MIN_DIE_RADIUS and (bool(held) or spot.rim < TRUE_RIM)
 
 
 def _alike(one: Spot, other: Spot) -> bool:
     ratios = one.radius / other.radius, one.stretch / other.stretch
-    return one.dark == other.dark and all(1 / SIZES < ratio < SIZES for ratio in ratios)
+    return one.dark == other.dark and all(
+        1 / MAX_SIZE_RATIO < ratio < MAX_SIZE_RATIO for ratio in ratios
+    )

@@ -23,7 +23,7 @@ LAYOUTS = [
 
 TOLERANCE, MAX_SKEW = 0.09, 0.07
 LOPSIDED = 0.15  # of the distance from corner to corner
-NARROWEST, WIDEST = 5.0, 13.0
+MIN_SPAN, MAX_SPAN = 5.0, 13.0
 """A face's span from corner to corner, in pip radii.
 
 Any narrower, and a three's pips would all but touch.
@@ -37,7 +37,7 @@ def is_a_face(points: Sequence[Point], radius: float, stretch: float = 1.0) -> b
     """
     distances = _distances(points)
     slant = min(0.4 * (stretch - 1), MAX_SKEW) if len(points) > 3 else 0
-    fits = NARROWEST <= distances[-1] / radius <= WIDEST
+    fits = MIN_SPAN <= distances[-1] / radius <= MAX_SPAN
     return (
         fits
         and _lopsidedness(points) < LOPSIDED * distances[-1]

@@ -9,7 +9,7 @@ from cv2.typing import MatLike
 MAX_SIDE = 400
 LEVELS = range(20, 250, 16)
 MIN_LEVELS, SHARP_LEVELS = 2, 4
-SMALLEST = 10  # pixels across, after shrinking
+MIN_WIDTH = 10  # pixels across, after shrinking
 MAX_STRETCH = 1.6
 MIN_SOLIDITY = 0.85
 OFF_CENTRE = 0.22  # of its width, which a visible side allows; a corner pip lies 0.35 off
@@ -47,7 +47,7 @@ class Outline:
 
 
 def find_outlines(image: MatLike) -> list[Outline]:
-    """The smallest come first."""
+    """The outlines in a picture, the smallest first."""
     scale = 1
     while max(image.shape) > MAX_SIDE and min(image.shape[:2]) > 1:
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -68,7 +68,7 @@ def _outlines_at(channel: MatLike, level: int, scale: int) -> Iterator[Outline]:
     mask = cv2.threshold(channel, level, 1, cv2.THRESH_BINARY)[1]
     rows, columns = mask.shape
     for points in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if len(points) < 4 or (area := cv2.contourArea(points)) < SMALLEST**2:
+        if len(points) < 4 or (area := cv2.contourArea(points)) < MIN_WIDTH**2:
             continue
         left, top, across, down = cv2.boundingRect(points)
         if (left == 0) + (top == 0) + (left + across == columns) + (top + down == rows) > 1:

@@ -12,9 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from drivers.errors import InputError
 from rig.devices.dice_o_matic.vision.frame_result import VALUES
 
-FURTHEST = 0.3
+MAX_DISTANCE = 0.3
 CLEARANCE = 1.3  # how many times further off the next best colour must be
-CLOSEST = 0.12
+MIN_SEPARATION = 0.12
 
 Share = Annotated[float, Field(ge=0, le=2)]
 Colour = tuple[Share, Share, Share]
@@ -38,15 +38,15 @@ class Palette(BaseModel):
         if sorted(self.colours) != list(VALUES):
             raise ValueError("it needs one colour for each of the values 1 to 6")
         for one, other in combinations(VALUES, 2):
-            if math.dist(self.colours[one], self.colours[other]) < CLOSEST:
+            if math.dist(self.colours[one], self.colours[other]) < MIN_SEPARATION:
                 raise ValueError(f"the colours of {one} and {other} are too alike to tell apart")
         return self
 
     def value_of(self, colour: Colour) -> int | None:
-        """None unless one value's colour is near, and clearly the nearest."""
+        """The value of this colour. None unless one is near, and clearly the nearest."""
         ranked = sorted((math.dist(colour, known), value) for value, known in self.colours.items())
         (nearest, value), (second, _) = ranked[:2]
-        return value if nearest <= min(FURTHEST, second / CLEARANCE) else None
+        return value if nearest <= min(MAX_DISTANCE, second / CLEARANCE) else None
 
     @classmethod
     def load(cls, path: Path) -> Self:

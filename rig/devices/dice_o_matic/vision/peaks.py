@@ -14,7 +14,7 @@ STEP = 1.45
 """The ratio of one size of the picture to the next."""
 RADIUS = 2.7
 """The radius, in pixels, of the spots that each size is searched for."""
-FAINTEST = 16.0
+MIN_STRENGTH = 16.0
 """The root of the determinant. A lone disc gives about its own contrast, and one in a row less."""
 EDGINESS = 0.06
 """The weight against ridges, as in Harris's corner detector."""
@@ -25,7 +25,9 @@ def find_peaks(image: MatLike) -> tuple[NDArray[np.complex128], NDArray[np.float
     places, radii = [np.empty(0, np.complex128)], [np.empty(0)]
     for channels in _pyramid(image):
         strength = cv2.max(_blobness(channels[0]), _blobness(channels[1]))
-        crest = cv2.max(cv2.dilate(strength, np.ones((3, 3), np.uint8)), np.array([FAINTEST**2]))
+        crest = cv2.max(
+            cv2.dilate(strength, np.ones((3, 3), np.uint8)), np.array([MIN_STRENGTH**2])
+        )
         y, x = np.divmod(np.flatnonzero(strength >= crest), strength.shape[1])
         down, across = np.divide(image.shape[:2], strength.shape)
         places.append((x + 0.5) * across - 0.5 + 1j * ((y + 0.5) * down - 0.5))

@@ -15,9 +15,9 @@ from rig.devices.dice_o_matic.vision.groups import (
     marks_among,
     with_damaged_pips,
 )
-from rig.devices.dice_o_matic.vision.layouts import WIDEST
+from rig.devices.dice_o_matic.vision.layouts import MAX_SPAN
 from rig.devices.dice_o_matic.vision.outlines import find_outlines
-from rig.devices.dice_o_matic.vision.spots import ROUND, Spot, find_spots
+from rig.devices.dice_o_matic.vision.spots import Spot, find_spots
 from rig.devices.dice_o_matic.vision.surface import LONE_REACH, SQUARE, Surface
 
 MAX_SIDE = 1600
@@ -25,6 +25,7 @@ SHADE, HUE = 0.8, 0.97
 """A side is darker than the top by this ratio, and the cosine between their colours is this."""
 IN_VIEW = 0.58  # of its width, from its centre: far enough to show a six's other row
 LEVEL = 1.06  # the stretch of a level face's pips; it shows no side, so far pips are a neighbour's
+ROUND = 1.35  # the stretch past which a face is tilted too far to be the top
 RIVAL_SIZE = 0.7  # of the top's pips: those on a side are so large once it is tilted by 26°
 
 
@@ -89,7 +90,7 @@ def _is_a_one(die: Die, face: Group, surface: Surface) -> bool:
     reach = LONE_REACH * pip.radius
     if outline and outline.is_square and abs(outline.centre - pip.place) < 0.1 * outline.width:
         reach = min(reach, 0.4 * outline.width)
-    framed = outline is not None and outline.is_square and outline.width < WIDEST * pip.radius
+    framed = outline is not None and outline.is_square and outline.width < MAX_SPAN * pip.radius
     clear = framed or pip.radius >= CLEAR_PIP
     alone = surface.is_bare_around(pip, reach) and not surface.is_flanked(pip)
     return clear and alone and pip.rim > FAIR_RIM

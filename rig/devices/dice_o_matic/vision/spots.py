@@ -20,9 +20,9 @@ Places = NDArray[np.complex128]
 """Points of the picture, as x + iy."""
 
 MAX_GUESSES, MAX_SPOTS = 30_000, 1500
-SMALLEST = 2.5  # pixels of radius
-FAINTEST = 40  # the distance between its colour and its surroundings'
-ROUND, MAX_STRETCH = 1.35, 2.6
+MIN_RADIUS = 2.5  # pixels of radius
+MIN_CONTRAST = 40  # the distance between its colour and its surroundings'
+MAX_STRETCH = 2.6
 MIN_RIM = 0.6
 RAYS: Places = np.exp(2j * np.pi * np.arange(24) / 24)
 STEPS = np.linspace(0.4, 1.8, 11)  # along a ray, in radii
@@ -46,10 +46,6 @@ class Spot:
     dark: bool
     contrast: float
 
-    @property
-    def is_round(self) -> bool:
-        return self.stretch <= ROUND
-
     def distance(self, other: Self) -> float:
         return abs(self.place - other.place)
 
@@ -64,7 +60,7 @@ def colours_at(image: MatLike, places: Places) -> Levels:
 
 
 def find_spots(image: MatLike) -> list[Spot] | None:
-    """None if there are far more than a table of dice would have."""
+    """The spots in a picture, or None if there are far more than a table of dice would have."""
     places, radii = find_peaks(image)
     if len(places) > MAX_GUESSES:
         return None
@@ -72,7 +68,7 @@ def find_spots(image: MatLike) -> list[Spot] | None:
     places, radii = places[likely], radii[likely]
     for least in (MIN_RIM - 0.15, MIN_RIM):  # the second fit starts from the first's centre
         places, radii, stretches, rims = _fit(places, radii, _edges(image, places, radii))
-        kept = np.flatnonzero((rims >= least) & (stretches < MAX_STRETCH) & (radii > SMALLEST))
+        kept = np.flatnonzero((rims >= least) & (stretches < MAX_STRETCH) & (radii > MIN_RADIUS))
         kept = kept[_is_surrounded(image, places[kept], radii[kept])]
         kept = kept[_distinct(places[kept], radii[kept], rims[kept])]
         places, radii, stretches, rims = places[kept], radii[kept], stretches[kept], rims[kept]
@@ -80,7 +76,7 @@ def find_spots(image: MatLike) -> list[Spot] | None:
     dark, contrast = paint.sum(1) < plastic.sum(1), np.linalg.norm(paint - plastic, axis=1)
     shapes = (column.tolist() for column in (places, radii, stretches, rims))
     spots = map(Spot, *shapes, paint, plastic, dark.tolist(), contrast.tolist())
-    clear = [spot for spot in spots if spot.contrast >= FAINTEST]
+    clear = [spot for spot in spots if spot.contrast >= MIN_CONTRAST]
     return clear if len(clear) <= MAX_SPOTS else None
 
 
@@ -102,7 +98,7 @@ def _is_surrounded(image: MatLike, places: Places, radii: Floats) -> NDArray[np.
     paint, plastic = _median(_ring(image, places, 0.5 * radii)), _median(ring)
     contrast = np.linalg.norm(paint - plastic, axis=1)
     alike = np.linalg.norm(ring - plastic[:, None], axis=2) < 0.35 * contrast[:, None]
-    return np.asarray((contrast > 0.8 * FAINTEST) & (alike.mean(axis=1) > 0.55))
+    return np.asarray((contrast > 0.8 * MIN_CONTRAST) & (alike.mean(axis=1) > 0.55))
 
 
 def _edges(image: MatLike, places: Places, radii: Floats) -> Floats:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from drivers.reading import Reading
 from rig.devices.dice_o_matic.vision.frame_result import PLACES, VALUES, Doubt, FrameResult
 
-PLAIN = 0.001
+WARNING_P = 0.001
 Z = 1.96
 
 
@@ -61,7 +61,7 @@ class Tally:
 
     def favouritism(self) -> str:
         """A warning in words, if the doubts plainly favour a value."""
-        if (p := self.favour_p()) >= PLAIN:
+        if (p := self.favour_p()) >= WARNING_P:
             return ""
         value = min(VALUES, key=self._excess_p)
         return (

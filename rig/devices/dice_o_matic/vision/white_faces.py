@@ -12,9 +12,9 @@ from drivers.cameras.role import Image
 from rig.devices.dice_o_matic.vision.frame_result import Doubt
 
 SAMPLED_WIDTH = 427  # every third pixel of 1280, as the machine's builder took
-SMALLEST = 14  # sampled pixels across; anything less is a glint
+MIN_WIDTH = 14  # sampled pixels across; anything less is a glint
 NOTCH = 3  # sampled pixels
-NARROWEST, WIDEST = 0.92, 1.07  # width over height; cocked by 30°, a face has 0.87 or 1.15
+MIN_ASPECT, MAX_ASPECT = 0.92, 1.07  # cocked by 30°, a face has 0.87 or 1.15
 FULLNESS = 0.88
 MAX_DEGREES = 10
 CROP = 48
@@ -64,7 +64,7 @@ class Sample:
     def brightest(self) -> float:
         """The level that a part of one face would reach, and a glint would not."""
         counts = cv2.calcHist([self._white], [0], None, [256], [0, 256]).ravel()
-        return float(255 - np.searchsorted(counts[::-1].cumsum(), SMALLEST**2))
+        return float(255 - np.searchsorted(counts[::-1].cumsum(), MIN_WIDTH**2))
 
     def faces(self, level: float) -> list[Face]:
         """From left to right, the regions that are brighter than this."""
@@ -93,14 +93,14 @@ class Sample:
         rows, columns = self._white.shape
         if not left or not top or left + across == columns or top + down == rows:
             return Doubt.CUT_OFF
-        square = NARROWEST <= width / count / height <= WIDEST
+        square = MIN_ASPECT <= width / count / height <= MAX_ASPECT
         full = cv2.contourArea(outline) >= FULLNESS * width * height
         return None if square and full and abs(degrees) <= MAX_DEGREES else Doubt.COCKED
 
 
 def _outlines(mask: MatLike) -> list[MatLike]:
     outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return [o for o in outlines if len(o) > 3 and min(cv2.minAreaRect(o)[1]) >= SMALLEST]
+    return [o for o in outlines if len(o) > 3 and min(cv2.minAreaRect(o)[1]) >= MIN_WIDTH]
 
 
 def _notches(mask: MatLike) -> NDArray[np.bool_]:

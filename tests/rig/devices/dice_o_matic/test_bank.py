@@ -13,6 +13,7 @@ from rig.devices.dice_o_matic.bank.courier import Courier
 from rig.devices.dice_o_matic.bank.file import BankFile
 from rig.devices.dice_o_matic.bank.spool import Spool
 from rig.devices.dice_o_matic.bank.terms import BankAway, Block, Take
+from tests.rig.devices.dice_o_matic.banked import banked_in
 
 PATH = Path("bank.sqlite")
 
@@ -128,7 +129,7 @@ def test_held_blocks_never_leave(spool, bank):
     fill(spool, 1, hold=True)
     fill(spool, 2)
     Courier(spool, bank).deliver()
-    assert (list(bank.history(9)), spool.count(held=True)) == (rolls_of(2), 2)
+    assert (banked_in(PATH), spool.count(held=True)) == (rolls_of(2), 2)
 
 
 class BadLine:
@@ -156,4 +157,4 @@ def test_a_bad_line_neither_loses_nor_doubles_a_block(spool, bank):
         assert courier.stock() in (None, 20_000)
         rounds += 1
     assert rounds > 20
-    assert list(bank.history(99)) == rolls_of(*range(20))
+    assert banked_in(PATH) == rolls_of(*range(20))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from drivers.cameras.role import Frame
 from drivers.errors import InputError
 from rig.devices.dice_o_matic.controller import Band, Controller, State, Trouble
-from rig.devices.dice_o_matic.pairing import Pairing
+from rig.devices.dice_o_matic.pairing import FrameSync, Pairing
 from rig.devices.dice_o_matic.vision.frame_result import Doubt, FrameResult, SeenDie
 
 MS = 1_000_000
@@ -97,3 +97,9 @@ def test_each_pulse_gets_its_own_picture_however_the_looks_fall(kept, look, lag)
         frames = [at for at in frames if at > now + lag]
         paired += [frame and frame.arrived_ns // MS for frame in pairing.settle(now * MS)]
     assert paired == wanted
+
+
+def test_a_plan_counts_each_picture_under_the_pulse_before_it():
+    sync = FrameSync()
+    sync.add([100, 200, 300, 400], [20, 130, 310, 350, 420, 430])
+    assert sync == FrameSync(missing=1, extra=1, delays=[30e-9, 10e-9])

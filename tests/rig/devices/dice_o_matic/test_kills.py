@@ -22,6 +22,7 @@ from rig.devices.dice_o_matic.bank.file import BankFile
 from rig.devices.dice_o_matic.bank.opening import open_bank
 from rig.devices.dice_o_matic.bank.spool import Spool
 from rig.devices.dice_o_matic.bank.terms import BankAway, Take
+from tests.rig.devices.dice_o_matic.banked import banked_in
 
 
 class Line(socketserver.ThreadingTCPServer):
@@ -120,7 +121,7 @@ def all_that_was_rolled(lives):
 @pytest.mark.study
 def test_no_roll_is_lost_doubled_or_dealt_twice(bench_file, wait_until, missing, study_size):
     kills = study_size(4, 100)
-    if not find_spec("fastapi"):
+    if not find_spec("httpx"):
         missing("needs the bank extra")
     luck = random.Random(8)
     with ExitStack() as stack:
@@ -142,7 +143,7 @@ def test_no_roll_is_lost_doubled_or_dealt_twice(bench_file, wait_until, missing,
         player.enough = True
         player.join()
     with closing(BankFile(Path("simulated-bank.sqlite"))) as bank:
-        banked, dealt = list(bank.history(10**6)), bank.level().dealt
+        banked, dealt = banked_in("simulated-bank.sqlite"), bank.level().dealt
     with closing(sqlite3.connect("spool")) as db:
         (loose,) = db.execute("SELECT loose FROM machine").fetchone()
     print(f"{len(banked)} rolls banked, {dealt} dealt, {site.line.losses} messages lost")

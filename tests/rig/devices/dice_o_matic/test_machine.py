@@ -26,6 +26,7 @@ from rig.devices.dice_o_matic.roller import Roller
 from rig.devices.dice_o_matic.specification import specified_in
 from rig.sim.dice_o_matic.buckets import Buckets
 from rig.sim.dice_o_matic.conveyor import Conveyor
+from tests.rig.devices.dice_o_matic.banked import banked_in
 from tests.rig.devices.dice_o_matic.camera_shortcut import Shortcut
 
 RELAYS = ("lights", "camera_trigger", "motor")
@@ -97,7 +98,7 @@ def test_the_bank_gets_each_buckets_dice_once_and_in_order(works, faults, driver
     buckets.load = lambda number: loads.setdefault(number, load(number))
     rig.run(75)
     truth = [cube.value for n in sorted(loads) for cube in loads[n] if not cube.cocked]
-    banked = bytes(rig.bank.history(9))
+    banked = bytes(banked_in("bank"))
     assert len(banked) == 1000
     assert 0 <= bytes(truth).find(banked) <= 18  # the run-up's buckets are let go
 

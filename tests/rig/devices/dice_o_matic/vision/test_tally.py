@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest, fisher_exact
 
 from rig.devices.dice_o_matic.vision.frame_result import Doubt, FrameResult, SeenDie
-from rig.devices.dice_o_matic.vision.pairing import Pairing
 from rig.devices.dice_o_matic.vision.tally import Tally
 
 
@@ -60,9 +59,3 @@ def test_a_share_spans_wilsons_interval(refused):
     share = Tally(pictures=50, refusals=Counter({Doubt.COUNT: refused})).refused_share
     low, high = binomtest(refused, 50).proportion_ci(method="wilson")
     assert share.uncertainty == pytest.approx(max(share.value - low, high - share.value), rel=1e-3)
-
-
-def test_pictures_are_paired_with_the_pulse_before_them():
-    pairing = Pairing()
-    pairing.add([100, 200, 300, 400], [20, 130, 310, 350, 420, 430])
-    assert pairing == Pairing(missing=1, extra=1, delays=[30e-9, 10e-9])
