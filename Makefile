@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# One more than there are cores, since many tests wait for a process.
-WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)")
+# More than there are cores, since many tests wait for a process.
+WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 2)")
+TESTS = OPENBLAS_NUM_THREADS=1 $(BIN)/pytest tests -n $(WORKERS) --dist worksteal
+RIG_STUDY ?= full
 # The tests start hundreds of processes, and each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -10,14 +12,17 @@ unexport PYTHONDONTWRITEBYTECODE
 plans: .venv/installed
 	$(BIN)/pytest test_plans $(ARGS)
 
-test: .venv/installed-dev .venv-peers/installed .venv-sources/fetched
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest tests -n $(WORKERS) --dist worksteal $(ARGS)
+test studies coverage: .venv/installed-dev .venv-peers/installed .venv-sources/fetched
 
+test:
+	$(TESTS) -m "not slow" $(ARGS)
+
+# In full they take hours. `make studies RIG_STUDY=quick` runs a share of each.
 studies:
-	RIG_STUDY=full $(MAKE) test ARGS="-m study $(ARGS)"
+	RIG_STUDY=$(RIG_STUDY) $(TESTS) -m "study or slow" $(ARGS)
 
 coverage:
-	$(MAKE) test ARGS="--cov $(ARGS)"
+	$(TESTS) --cov $(ARGS)
 
 mutation: .venv/installed-dev
 	$(BIN)/python tests/mutate.py

@@ -13,8 +13,9 @@ import time
 import tomllib
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import tomli_w
@@ -22,6 +23,7 @@ from hypothesis import settings
 
 from rig.bench.choice import default_simulation
 from rig.bench.device import devices
+from rig.cli.main import main
 from rig.sim.gpio.header import RemoteHeader
 
 ROOT = Path(__file__).parents[1]
@@ -30,6 +32,9 @@ ABSENT = SHIPPED - devices().keys()
 """Devices that were taken out of this copy. A test that needs one of them is skipped."""
 UNUSED_PLUGINS = ("anyio", "benchmark", "hypothesispytest", "platformdirs", "pytest_cov")
 """Installed beside the rig. Loading them is a sixth of the cost of a pytest that a test starts."""
+MEMORY, MIN_FREE_BYTES = Path("/dev/shm"), 4e9
+LONGEST = ("test_installation.py", "test_example.py")
+"""They go first, so that no worker is left alone with one of them at the end."""
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -42,7 +47,16 @@ def _missing(reason):
     pytest.skip(reason)
 
 
+def _keep_files_in_memory():
+    """Each run syncs its rows to the disk, and waiting for that is a tenth of the tests' time."""
+    if MEMORY.is_dir() and os.access(MEMORY, os.W_OK):
+        may_run_programs = not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC
+        if may_run_programs and shutil.disk_usage(MEMORY).free > MIN_FREE_BYTES:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(MEMORY))
+
+
 def pytest_configure(config):
+    _keep_files_in_memory()
     config.addinivalue_line("markers", "device(*names): its input names these devices' tables")
 
 
@@ -55,6 +69,18 @@ def pytest_generate_tests(metafunc):
     study = metafunc.definition.get_closest_marker("study")
     if study and "seeds" in study.kwargs:
         metafunc.parametrize("seed", range(_study_size(*study.kwargs["seeds"])))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Of a `slow` test's cases, the first is not slow, nor are those that the mark names."""
+    begun = set()
+    for item in items:
+        if (mark := item.get_closest_marker("slow")) and hasattr(item, "callspec"):
+            if item.function not in begun or item.callspec.id in mark.kwargs.get("but", ()):
+                item.own_markers.remove(mark)
+            begun.add(item.function)
+    items.sort(key=lambda item: item.path.name not in LONGEST)
 
 
 def pytest_collection_finish():
@@ -79,6 +105,18 @@ def pytest_make_collect_report(collector):
 def _quick_children():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTEST_ADDOPTS", " ".join(f"-pno:{name}" for name in UNUSED_PLUGINS))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_plugins():
+    """Before it imports a plugin's module, pytest would search all that is installed for it."""
+    search = pytest.PytestPluginManager.load_setuptools_entrypoints
+
+    def load(manager, group, name=None):
+        return 0 if name in sys.modules and "." in name else search(manager, group, name)
+
+    with mock.patch.object(pytest.PytestPluginManager, "load_setuptools_entrypoints", load):
         yield
 
 
@@ -187,6 +225,26 @@ def run_plans(tmp_path):
         if "stopped by SIG" in output.getvalue():  # the inner pytest took a signal meant for us
             raise KeyboardInterrupt
         return Result(int(status), output.getvalue(), next(reports.iterdir(), None))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def run_rig():
+    """`rig`, inside this process for speed. It ends as `rig_command` does."""
+
+    def run(*arguments):
+        words = ["rig", *map(str, arguments)]
+        streams = [TextIOWrapper(BytesIO(), write_through=True) for _ in range(2)]
+        with (
+            mock.patch.object(sys, "argv", words),
+            redirect_stdout(streams[0]),
+            redirect_stderr(streams[1]),
+            pytest.raises(SystemExit) as ended,
+        ):
+            main()
+        printed = (stream.buffer.getvalue().decode() for stream in streams)
+        return subprocess.CompletedProcess(words, ended.value.code, *printed)
 
     return run
 

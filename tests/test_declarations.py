@@ -85,11 +85,10 @@ def replace_once(path, old, new):
     path.write_text(text.replace(old, new), "utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("name", devices())
 def test_the_rest_works_without_a_device(copy, name, study_size):
-    if not study_size(name == "dice_o_matic", True):
-        pytest.skip("one device stands for all, unless RIG_STUDY=full")
     for home in homes_of(name, copy):
         shutil.rmtree(home) if home.is_dir() else home.unlink()
     replace_once(copy / "rig/devices/__init__.py", f'    "{name}",\n', "")

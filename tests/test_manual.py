@@ -50,6 +50,7 @@ def pages_with(*languages):
 
 def shell(command, statuses=(0,)):
     env = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
+    env["PYTEST_ADDOPTS"] = os.environ["PYTEST_ADDOPTS"]  # a user has none of our tools' plugins
     env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
     done = subprocess.run(command, shell=True, env=env, capture_output=True, encoding="utf-8")
     assert done.returncode in statuses, f"{command}\n{done.stdout}{done.stderr}"

@@ -34,8 +34,14 @@ MEANT_FOR = {
     r"puzzle_.*": "puzzle_fit",
     r"clock_.*": "clock_twin",
 }
+OF_EACH_PLAN = (
+    *("leaky_led", "slow_clock", "face_table_wrong", "shuffle_loaded", "spin_too_fast"),
+    *("padding_missing", "pi_open", "po_level_off", "sync_bounce", "motor_runs_on"),
+    *("lights_relay_stuck", "trigger_late", "flaps_worn", "puzzle_mirrored", "clock_backlash"),
+)
 
 
+@pytest.mark.slow(but=OF_EACH_PLAN)
 @pytest.mark.parametrize("name", [fault.name for fault in DEVICE_FAULTS])
 def test_it_is_caught_and_named(run_plans, name):
     (plans,) = [plans.split() for names, plans in MEANT_FOR.items() if re.fullmatch(names, name)]
@@ -53,6 +59,7 @@ def unattended(monkeypatch):
     monkeypatch.setattr("sys.stdin", None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "tables", "diagnosis"),
     [
@@ -109,7 +116,7 @@ def test_the_command_is_not_misled_by_a_package_in_the_working_folder(tmp_path):
     assert "1 of 1 caught" in subprocess.run(command, capture_output=True, text=True).stdout
 
 
-def test_a_misspelt_fault_gets_a_suggestion(rig_command):
-    done = rig_command("faults", "led4_opne")
+def test_a_misspelt_fault_gets_a_suggestion(run_rig):
+    done = run_rig("faults", "led4_opne")
     assert done.returncode == 2
     assert "did you mean 'led4_open'?" in done.stderr

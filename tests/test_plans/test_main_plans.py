@@ -19,6 +19,7 @@ def values(result):
     return [(r["name"], r["conditions"], r["value"], r["uncertainty"]) for r in result.rows()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_a_healthy_bench_passes(run_plans, seed):
     result = run_plans(f"--sim-seed={seed}", f"--serial=unit {seed}")
@@ -31,6 +32,7 @@ def test_one_seed_gives_the_same_values_twice_and_another_does_not(run_plans):
     assert first != other
 
 
+@pytest.mark.slow(but=["channels_overlap-multiplex_timing-slot_overlap"])
 @pytest.mark.parametrize(
     ("fault", "plan", "quantity"),
     [

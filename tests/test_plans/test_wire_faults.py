@@ -47,6 +47,7 @@ def wrong_values(result, clean):
             yield row
 
 
+@pytest.mark.slow
 @pytest.mark.study(seeds=(len(NAMES), 1000))
 def test_each_reading_is_right_or_an_error(run, clean_runs, record_property, seed):
     rng = random.Random(seed)
@@ -64,6 +65,7 @@ def test_each_reading_is_right_or_an_error(run, clean_runs, record_property, see
     record_property("verdicts", f"{clean.record['verdict']} to {result.record['verdict']}")
 
 
+@pytest.mark.slow(but=["board_resets_once"])
 @pytest.mark.parametrize("fault", RIDDEN_OUT)
 def test_a_passing_mishap_is_retried_and_logged_and_costs_no_result(run, fault):
     result = run(1, fault)

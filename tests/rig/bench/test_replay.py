@@ -11,6 +11,7 @@ def results(run):
     return rows, [test["outcome"] for test in run.tests()], run.record["verdict"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "faults",
     [

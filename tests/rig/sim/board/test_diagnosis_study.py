@@ -9,6 +9,7 @@ import random
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -65,29 +66,34 @@ class Line:
         return tally
 
 
-@pytest.fixture(params=["regulator", "amplifier"])
-def project(request, tmp_path, program, study_size):
-    if not study_size(False, True):
-        pytest.skip("its dictionaries take minutes: set RIG_STUDY=full")
-    program("ngspice")
-    folder = tmp_path / request.param
-    if request.param == "regulator":
-        return shutil.copytree(EXAMPLE, folder)
-    shutil.copytree(request.getfixturevalue("outside_data") / "netlists/kicad_ce_amp_probe", folder)
+def regulator(folder, _):
+    return shutil.copytree(EXAMPLE, folder)
+
+
+def amplifier(folder, outside_data):
+    shutil.copytree(outside_data / "netlists/kicad_ce_amp_probe", folder)
     shutil.copytree(HERE / "amplifier", folder, dirs_exist_ok=True)
     shutil.copy(EXAMPLE / "conftest.py", folder)
     (folder / "plan.py.txt").rename(folder / "test_amplifier.py")
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.study
-def test_it_names_the_part_or_says_that_it_cannot(project, rig_command):
-    assert "Dictionary" in rig_command("faults", "--save", cwd=project).stdout
-    dictionary, line = FaultDictionary.read(project / FILE_NAME), Line(project, SEED)
-    singles = line.failing(200, line.any_fault)
-    one = line.score(dictionary, singles)
-    two = line.score(dictionary, line.failing(100, lambda: line.two_of(singles)))
-    print(f"\n{project.name}: one fault, {dict(one)}; two faults, {dict(two)}")
-    assert one["right"] >= 0.85 * 200
-    assert one["wrong"] <= 0.03 * 200
-    assert two["wrong"] <= 0.10 * 100
+def test_it_names_the_part_or_says_that_it_cannot(
+    tmp_path, rig_command, program, outside_data, study_size
+):
+    program("ngspice")
+    units, ones, twos = study_size((20, 20, 10), (40, 200, 100))
+    for write in study_size([amplifier], [regulator, amplifier]):
+        project = write(tmp_path / write.__name__, outside_data)
+        saving = rig_command("faults", "--save", f"--units={units}", cwd=project)
+        assert "Dictionary" in saving.stdout, saving.stderr
+        dictionary, line = FaultDictionary.read(project / FILE_NAME), Line(project, SEED)
+        singles = line.failing(ones, line.any_fault)
+        one = line.score(dictionary, singles)
+        two = line.score(dictionary, line.failing(twos, partial(line.two_of, singles)))
+        print(f"\n{project.name}: one fault, {dict(one)}; two faults, {dict(two)}")
+        assert one["right"] >= 0.85 * ones
+        assert one["wrong"] <= 0.03 * ones
+        assert two["wrong"] <= 0.10 * twos
