@@ -68,6 +68,15 @@ class LedDie:
         if self._in_force:  # a die that we never greeted may well be unpowered
             self._command("R", 0)
 
+    def try_pull_ups(self) -> list[int] | None:
+        """The level of p0 to p2, each on its pull-up. None from firmware that cannot tell."""
+        if (reply := self._ask("P00", if_unknown="")) == "":
+            return None
+        if not re.fullmatch("P0[0-7]", reply):
+            raise BenchError(f"{self._link.name} answered P00 with {reply}")
+        self._in_force = "R00"
+        return [int(reply[2]) >> pin & 1 for pin in range(3)]
+
     def confirm(self) -> None:
         if (actual := self._ask("Q00")) != self._in_force:
             raise BenchError(f"{self._link.name} is doing {actual}, not {self._in_force}")
@@ -78,13 +87,15 @@ class LedDie:
             raise BenchError(f"{self._link.name} took {command} for {echo}")
         self._in_force = command
 
-    def _ask(self, command: str) -> str:
+    def _ask(self, command: str, if_unknown: str | None = None) -> str:
         try:
             accepted, text = self._link.exchange(lambda: self._talk(command), self._end_line)
         except BenchError as error:
             raise BenchError(f"{error} (the fault is in the die or its cable)") from None
         if text == "RESET" and not accepted:
             raise DieWasReset(f"{self._link.name} was reset")
+        if text == "COMMAND" and not accepted and if_unknown is not None:
+            return if_unknown
         if not accepted:
             raise BenchError(f"{self._link.name} refused {command}: bad {text.lower()}")
         return text

@@ -2,6 +2,7 @@
 
 #include <avr/interrupt.h>
 #include <util/atomic.h>
+#include <util/delay.h>
 
 #include "board.h"
 #include "bynase.h"
@@ -9,6 +10,7 @@
 
 #define SLOTS 5
 #define SLOTS_PER_SECOND 1000
+#define RISE_MICROSECONDS 200 /* four time constants of 50 kilohms and 1 nF */
 
 struct drive {
     uint8_t value, direction;
@@ -46,6 +48,23 @@ static void drive_pins(struct drive drive)
     PORTB = (PORTB & ~LED_PINS) | drive.value;
     DDRB |= drive.direction;
 }
+
+#if HAS_TEST_PORT
+uint8_t scan_try_pull_ups(void)
+{
+    uint8_t risen;
+
+    ATOMIC_BLOCK(ATOMIC_RESTORESTATE) {
+        asked = (struct order){RELEASE, 0};
+        DDRB &= ~LED_PINS;
+        PORTB |= LED_PINS;
+        _delay_us(RISE_MICROSECONDS);
+        risen = PINB & LED_PINS;
+        PORTB &= ~LED_PINS;
+    }
+    return risen;
+}
+#endif
 
 static struct picture next_picture(struct order order)
 {

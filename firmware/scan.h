@@ -20,5 +20,8 @@ void scan_start(void);
 void scan_obey(struct order order);
 struct order scan_order(void);
 
+/* Releases the pins, and gives those that rise on their pull-ups, as bits. None is driven. */
+uint8_t scan_try_pull_ups(void);
+
 /* The last real face shown, or 0 if the order shows none. */
 uint8_t scan_face(void);

@@ -10,10 +10,10 @@
 #define BAUD 9600
 #include <util/setbaud.h>
 
-#define IDENTITY "LED-DIE,1,1.0"
+#define IDENTITY "LED-DIE,1,1.1"
 #define LONGEST_REPLY 32
 
-enum { IDENTIFY = 'I', QUERY = 'Q' };
+enum { IDENTIFY = 'I', PULL_UP = 'P', QUERY = 'Q' };
 
 /* Where each field of a request begins. LENGTH leaves out the line feed. */
 enum { TAG = 0, COMMAND = 1, ARGUMENT = 2, STAR = 4, CHECKSUM = 5, LENGTH = 7 };
@@ -101,6 +101,7 @@ static const char *refusal(char command, int16_t argument)
         break;
     case AUTONOMOUS:
     case IDENTIFY:
+    case PULL_UP:
     case QUERY:
     case RELEASE:
         in_range = argument == 0;
@@ -117,6 +118,10 @@ static void obey(struct order order)
         identified = true;
         scan_obey((struct order){RELEASE, 0});
         put_text("=" IDENTITY);
+        return;
+    }
+    if (order.command == PULL_UP) {
+        put_order((struct order){PULL_UP, scan_try_pull_ups()});
         return;
     }
     if (order.command != QUERY)

@@ -9,9 +9,32 @@ CURRENTS = {"none": "idle_current", "p2_low": "unlit_current"}
 
 
 @pytest.mark.gate
+def test_no_pin_held_low(gentle_wiring, needs_controller, record, setting):
+    """Each pin rises on its pull-up, so it may be driven high."""
+    needs_controller("die")
+    if not (levels := gentle_wiring.pull_up_levels()):
+        pytest.skip("the die's firmware lacks the command P, so a short may overload a pin")
+    for pin, level in enumerate(levels):
+        record("pull_up_level", level, pin=pin)
+    if not all(levels) and (amps := gentle_wiring.floating_current(setting("float_vcc"))):
+        record("floating_current", amps)  # which tells a short from a dead pin
+
+
+@pytest.mark.gate
+def test_no_pin_held_high(gentle_wiring, needs, record, setting):
+    """With no pin driven the card is dark, so each pin may be driven low."""
+    needs("die")
+    if not (amps := gentle_wiring.floating_current(setting("float_vcc"))):
+        needs("meter")
+    is_fed = record("floating_current", amps).verdict == "FAIL"
+    if is_fed and (pin := gentle_wiring.pin_fed_from_vcc()) is not None:
+        record("pin_fed_from_vcc", pin)
+
+
+@pytest.mark.gate
 @pytest.mark.parametrize("case", CASES)
 def test_no_short(gentle_wiring, needs, record, case):
-    """Nothing is shorted: at a voltage that barely lights an LED, the board draws little."""
+    """At a voltage that barely lights an LED, the board draws little, whichever pin is driven."""
     if case != "none":
         needs("die")
     record("check_current", gentle_wiring.check_for_short(case))
@@ -58,11 +81,10 @@ def test_corners_against_sides(wiring, needs_controller, record):
     record("sides_mismatch", wiring.mismatch("AC", "BD"))
 
 
-def test_centre(wiring, gentle_wiring, needs_controller, record):
-    """The middle LED draws a little less than a pair, and no current leaks past it."""
+def test_centre(wiring, needs_controller, record):
+    """The middle LED draws a little less than a pair."""
     needs_controller()
     record("centre_mismatch", wiring.mismatch("E", "AC"))
-    record("centre_leak", gentle_wiring.centre_leak())
 
 
 def test_ghost_paths(wiring, meter, record):

@@ -60,6 +60,13 @@ def test_each_command():
     assert port.sent == list(map(framed, [b"aI00", b"bF16", b"cSC8", b"dC02", b"eQ00", b"fR00"]))
 
 
+@pytest.mark.parametrize(("reply", "levels"), [(b"a=P06", [0, 1, 1]), (b"a!COMMAND", None)])
+def test_the_pull_ups_or_firmware_that_cannot_try_them(reply, levels):
+    die, port = die_that_says(framed(reply))
+    assert die.try_pull_ups() == levels
+    assert port.sent == [framed(b"aP00")]
+
+
 def test_a_damaged_reply_is_asked_for_again_and_a_stale_one_is_passed_over():
     die, port = die_that_says(b"a=F05*00\n", framed(b"a=F01") + framed(b"b=F05"))
     die.show(5)

@@ -1,8 +1,10 @@
 """The die's plans on sound boards, on other benches, and when the bench itself misbehaves."""
 
 import csv
+import math
 import re
 import tomllib
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ import tomli_w
 
 from rig.sim.led_die.board import Board
 from rig.sim.led_die.circuit import solve
+from rig.sim.led_die.model import ARGUMENTS
 from rig.sim.led_die.pins import drives
 
 ROOT = Path(__file__).parents[2]
@@ -19,6 +22,7 @@ STATIC = ["ghost_glow", "wiring"]
 FEED_METER = {"role": "meter", "driver": "keysight_344xx"}
 BARE = {"driver": "bare_card", "channels": {"p0": 5, "p1": 6, "p2": 13}}
 BARE_LIMITS = f"--limits={FOLDER}/cards/bare.toml"
+CARDS = ["green", "red", "white", "resistor", "ingan"]
 PIN_RATING = 40e-3
 
 
@@ -50,26 +54,30 @@ def from_the_manual(tmp_path):
 
 
 @pytest.fixture
-def pin_amps(monkeypatch):
-    """What the pins pass in each state in which they scan or stay, while the supply is on.
+def worst_pin_amps(monkeypatch):
+    """The most that a pin passes in each state, however brief.
 
-    The first 20 ms of a steady state are left out: until it limits, the supply is its capacitor.
+    The supply's current limit gets no credit, since its output capacitor comes first.
     """
-    advance, found, seen = Board.advance, [0.0], set()
+    advance, set_pins, found = Board.advance, Board._set_pins, {}
+
+    def note(board, at_ns):
+        vcc, port = math.ceil(100 * board._supply.unloaded_volts(at_ns)) / 100, board._ports[-1][1]
+        if (state := (id(board.card), vcc, port)) not in found:
+            amps = solve(board.card, vcc, drives(port, vcc)).pin_amps
+            found[state] = max(map(abs, amps)), board.card  # which keeps its id from being reused
+
+    def switched(board, at_ns, port):
+        set_pins(board, at_ns, port)
+        note(board, at_ns)
 
     def watched(board, from_ns, until_ns):
-        ports, setting = board._ports, round(board._supply.unloaded_volts(from_ns), 2)
-        is_scanning = len(ports) > 9 and from_ns - ports[-10][0] < 30e6
-        if board._supply.on and (is_scanning or from_ns - ports[-1][0] > 20e6):
-            for n in range(10 if is_scanning else 1):
-                if (state := (id(board.card), setting, port := ports[-1 - n][1])) not in seen:
-                    seen.add(state)
-                    vcc = board._supply.operating_point().volts
-                    found.append(max(map(abs, solve(board.card, vcc, drives(port, vcc)).pin_amps)))
         advance(board, from_ns, until_ns)
+        note(board, until_ns)
 
+    monkeypatch.setattr(Board, "_set_pins", switched)
     monkeypatch.setattr(Board, "advance", watched)
-    return found
+    return lambda: max(amps for amps, _ in found.values())
 
 
 @pytest.mark.study
@@ -134,21 +142,65 @@ def test_with_only_a_probe_the_resting_face_is_timed(run_plans, from_the_manual)
     assert [row["verdict"] for row in result.rows(name="frame_period")] == ["FAIL"]
 
 
-@pytest.mark.parametrize(("led", "plans"), [(1, PLANS), (4, ["ghost_glow"]), (5, ["roll"])])
-def test_a_short_stops_the_run_before_a_pin_is_overloaded(run_plans, pin_amps, led, plans):
-    result = run_plans(f"--fault=led{led}_shorted", plans=plans)
-    log = (result.folder / "wire.log").read_text()
-    assert set(re.findall(r"SOUR1:VOLT ([\d.]+)", log)) == {"1.900"}
-    assert result.record["verdict"] == "FAIL"
-    assert max(pin_amps) < PIN_RATING
+@pytest.mark.study
+def test_no_pin_is_ever_driven_into_a_short(run_plans, bench_file, worst_pin_amps, study_size):
+    """Each short, on each card, with each plan picked alone. Half have the wrong card's limits."""
+    cases = list(product(range(1, 10), CARDS, PLANS))
+    for n, (led, card, plan) in study_size(list(enumerate(cases))[::47], enumerate(cases)):
+        file = bench_file("supply", "meter", "die", "die_probe", simulator={"card": card})
+        options = [f"--bench={file}", *[f"--limits={FOLDER}/cards/{card}.toml"] * (n % 2)]
+        result = run_plans(*options, *unit(n), f"--fault=led{led}_shorted", plans=[plan])
+        assert result.record["verdict"] == "FAIL", result.output
+        assert f"led{led}_shorted" in result.record["diagnosis"]["candidates"], result.output
+        assert not result.rows(name="check_current")
+        assert worst_pin_amps() < PIN_RATING, (led, card, plan)
 
 
-def test_no_plan_overloads_a_pin_on_the_card_that_draws_most(run_plans, bench_file, pin_amps):
+@pytest.mark.study
+def test_nor_with_no_meter_or_a_cheap_one(
+    run_plans, bench_file, from_the_manual, worst_pin_amps, study_size
+):
+    benches = f"--bench={bench_file('supply', 'die')}", from_the_manual("A die on a cheap bench")
+    for led, bench in product(study_size([4], range(1, 10)), benches):
+        result = run_plans(bench, *unit(led), f"--fault=led{led}_shorted", plans=["wiring"])
+        assert f"led{led}_shorted" in result.record["diagnosis"]["candidates"], result.output
+        assert worst_pin_amps() < PIN_RATING
+
+
+@pytest.mark.study
+def test_nor_do_bridged_pins_overload_each_other(run_plans, bench_file, worst_pin_amps, study_size):
+    cases = list(product(["red", "green"], ["p0_p1", "p0_p2", "p1_p2"]))
+    for card, pins in study_size(cases[:1], cases):
+        file = bench_file("supply", "meter", "die", "die_probe", simulator={"card": card})
+        options = f"--bench={file}", f"--limits={FOLDER}/cards/{card}.toml"
+        result = run_plans(*options, f"--fault={pins}_bridged", plans=["wiring", "faces"])
+        assert result.record["verdict"] == "FAIL"
+        assert worst_pin_amps() < PIN_RATING, (card, pins)
+
+
+def test_older_firmware_is_tested_with_a_warning(run_plans, monkeypatch, worst_pin_amps):
+    monkeypatch.delitem(ARGUMENTS, "P")
+    sound = run_plans(plans=["wiring"])
+    assert sound.record["verdict"] == "PASS"
+    assert "lacks the command P" in sound.output
+    assert run_plans("--fault=led5_shorted", plans=["faces"]).record["verdict"] == "FAIL"
+    assert worst_pin_amps() == pytest.approx(1.9 / 26, rel=0.02)
+
+
+def test_a_readback_in_steps_of_10_ma_fails_no_sound_die(run_plans, bench_file):
+    coarse = {"supply": {"driver": "siglent_spd3303x"}}
+    file = bench_file("supply", "die", **coarse, simulator={"models": {"supply": "SPD3303X-E"}})
+    result = run_plans(f"--bench={file}", plans=["wiring"])
+    assert result.record["verdict"] == "INCONCLUSIVE"
+    assert "add a [feed_meter]" in result.output
+
+
+def test_no_plan_overloads_a_pin_on_the_card_that_draws_most(run_plans, bench_file, worst_pin_amps):
     tables = "supply", "meter", "die", "die_probe", "die_input", "die_output"
     options = f"--bench={bench_file(*tables, simulator={'card': 'red'})}", "-k", "not fairness"
     result = run_plans(*options, f"--limits={FOLDER}/cards/red.toml", plans=PLANS)
     assert result.record["verdict"] == "PASS", result.output
-    assert 30e-3 < max(pin_amps) < PIN_RATING
+    assert 30e-3 < worst_pin_amps() < PIN_RATING
 
 
 def test_the_die_is_not_left_on_for_another_device_s_plan(run_plans):
@@ -190,15 +242,17 @@ def test_the_speed_that_the_design_notes_call_the_worst_is_reported_as_loaded(ru
     assert "Speed 112" not in result.output
 
 
-@pytest.mark.parametrize("card", ["green", "red", "white", "resistor", "ingan"])
-def test_each_card_passes_its_own_limits_and_is_told_of_them(run_plans, bench_file, pin_amps, card):
+@pytest.mark.parametrize("card", CARDS)
+def test_each_card_passes_its_own_limits_and_is_told_of_them(
+    run_plans, bench_file, worst_pin_amps, card
+):
     file = bench_file("supply", "meter", "die", feed_meter=FEED_METER, simulator={"card": card})
     own = run_plans(f"--bench={file}", f"--limits={FOLDER}/cards/{card}.toml", plans=STATIC)
     assert (own.status, unpassed(own)) == (0, []), own.output
     other = [f"--limits={FOLDER}/cards/white.toml"] * (card == "green")
     wrong = run_plans(f"--bench={file}", *other, plans=STATIC)
     assert wrong.record["diagnosis"]["text"].endswith(f"cards/{card}.toml"), wrong.output
-    assert max(pin_amps) < PIN_RATING
+    assert worst_pin_amps() < PIN_RATING
 
 
 def test_a_coarse_readback_cannot_vouch_for_a_white_card_and_says_so(run_plans, bench_file):

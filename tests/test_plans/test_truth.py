@@ -39,7 +39,7 @@ class Die:
     def __init__(self, world, monkeypatch):
         self.world, self.board = world, world.part(Board)
         self.card_volts, self.fed, self.speeds = [], [], []
-        self.metered, self.gently = [], {}
+        self.metered = []
         meter, feed, of = world.taps["meter"], world.taps["feed_meter"], Frames.of
         amps, fed = meter.amps, feed.amps
 
@@ -66,9 +66,8 @@ class Die:
     def lit(self, case):
         return self.card(case).card_amps if case in "BD" else self.whole(case) - self.whole("none")
 
-    def drawn(self, case):
-        self.gently[case] = (self.fed or [self.world.outputs["supply"].operating_point().amps])[-1]
-        return self.gently[case]
+    def drawn(self):
+        return (self.fed or [self.world.outputs["supply"].operating_point().amps])[-1]
 
     def sides(self, *sides):
         return mismatch(*(np.mean([self.lit(case) for case in side]) for side in sides))
@@ -84,9 +83,9 @@ class Die:
             "ghost_current": lambda: self.card("none", vcc).card_amps,
             "glow_onset": lambda: brentq(lambda v: self.card("none", v).card_amps - 1e-6, 2, 3.5),
             "ghost_ratio": lambda: self.card("none").card_amps / 2 / self.lit("B"),
-            "check_current": lambda: self.drawn(case),
+            "check_current": lambda: self.drawn(),
             "knee_current": lambda: min(self.card(pair, 1.9).card_amps for pair in "BD"),
-            "centre_leak": lambda: self.gently["E"] - (self.gently["A"] + self.gently["C"]) / 2,
+            "floating_current": lambda: self.metered[-1],
             "idle_current": lambda: self.whole("none"),
             "lit_current": lambda: self.lit(case),
             "unlit_current": lambda: self.card("p2_low").card_amps,

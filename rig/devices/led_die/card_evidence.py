@@ -10,9 +10,10 @@ from rig.devices.led_die.faces import CHANNEL_LEDS
 
 OF_THE_GHOST = {"ghost_current", "glow_onset", "ghost_ratio", "ghost_path", "ghost_paths_mismatch"}
 OF_THE_CARD = OF_THE_GHOST | {
-    *("check_current", "knee_current", "idle_current", "lit_current", "unlit_current"),
+    *("pull_up_level", "floating_current"),
+    *("knee_current", "idle_current", "lit_current", "unlit_current"),
     *("high_pairs_mismatch", "low_pairs_mismatch", "sides_mismatch", "centre_mismatch"),
-    *("centre_leak", "seen_lit", "wrong_leds", "current_limit", "vcc_withheld"),
+    *("seen_lit", "wrong_leds", "current_limit", "vcc_withheld"),
 }
 GROUPS = ("A", "B", "C", "D", "E", "AB", "CD", "AC", "BD", "AD", "BC")
 """The channels that one fault, or one open LED in each, could set apart from the rest."""
@@ -32,7 +33,8 @@ class CardEvidence:
 
     def __init__(self, seen: Evidence) -> None:
         self.seen = seen
-        self.lit = {str(row.conditions["case"]): row for row in seen.rows("lit_current")}
+        known = [row for row in seen.rows("lit_current") if math.isfinite(doubt(row))]
+        self.lit = {str(row.conditions["case"]): row for row in known}
         self.ghosts = {float(str(r.conditions["vcc"])): r for r in seen.rows("ghost_current")}
         self.paths = [row.base_value for row in seen.rows("ghost_path")]
         self.knee = next(iter(seen.rows("knee_current")), None)

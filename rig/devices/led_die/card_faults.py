@@ -20,6 +20,9 @@ USE = "give --limits test_plans/led_die/cards/{}.toml"
 UNPLUGGED = Suspect("the card is unplugged", ("card_absent",))
 ACROSS, PAST_AN_LED = 1.8, 17.0  # the most of `growth_in_the_dark` for each kind of leak
 SOUND_PATHS_DIFFER = 2e-6  # amps, at most
+FLOATING_AMPS = 5e-6  # the most that a card with nothing on a rail draws at the gate
+SHORTED_AMPS = 12e-3  # less may be a leak, or a short among LEDs that need more voltage
+FIRST_TESTS = ("test_no_pin_held_low", "test_no_short")
 
 
 def upsetting_everything(card: CardEvidence) -> Suspect | None:
@@ -42,8 +45,6 @@ def of_the_leds(card: CardEvidence) -> Suspect | None:
     if card.stray_leds or card.seen.failed("unlit_current") or card.seen.failed("idle_current"):
         return None
     odd = card.odd_channels()
-    if card.seen.failed("centre_leak"):
-        return _strong_centre() if odd and odd.channels in ("", "E") and odd.share >= 1 else None
     if odd and odd.channels:
         return _weak(card, odd) if odd.share < 1 else _strong(card, odd)
     if card.unlit_leds:  # on a bare card, the operator is all there is
@@ -54,18 +55,57 @@ def of_the_leds(card: CardEvidence) -> Suspect | None:
 def _at_the_gate(card: CardEvidence) -> Suspect | None:
     if card.seen.failed("knee_current"):
         return Suspect(f"the LEDs conduct early, as red ones do: {USE.format('red')}", ())
+    if low := card.seen.failed("pull_up_level"):
+        return _held_low(card, [int(str(row.conditions["pin"])) for row in low])
+    if card.seen.failed("floating_current"):
+        return _held_high(card)
     for test in card.seen.failed_tests:
-        if test.test != "test_no_short" or "keeps_resetting" in test.codes:
+        if test.test not in FIRST_TESTS or "keeps_resetting" in test.codes:
             continue
         if "channel_fixed" in test.codes:
             return Suspect("an LED on that channel's pin is shorted, or the pin is stuck", ())
         case = test.conditions.removeprefix("case=")
         if case not in CHANNEL_LEDS:
-            return Suspect(f"vcc is shorted to {'gnd' if case == 'none' else 'p2'}", ())
+            return Suspect(f"vcc is shorted to {'p2' if case == 'p2_low' else 'gnd'}", ())
         leds, rail = CHANNEL_LEDS[case], "gnd" if LEVEL_OF[case] == "high" else "vcc"
         text = f"LED {_or(leds)} is shorted, or p{PIN_OF[case]} leaks heavily to {rail}"
         return Suspect(text, tuple(f"led{led}_shorted" for led in leds))
     return None
+
+
+def _held_low(card: CardEvidence, pins: list[int]) -> Suspect | None:
+    """A pin that is truly low lights the pair above it. p2 has none, so its causes look alike."""
+    if len(pins) > 1:
+        return None
+    pin, floating = pins[0], card.seen.rows("floating_current")
+    if pin == 2:
+        text = "p2 is stuck low or never drives, or LED 5 is shorted, or current leaks past it"
+        return Suspect(text, ("p2_stuck_low", "p2_dead", "led5_shorted", "led5_leaky"))
+    leds, amps = CHANNEL_LEDS[PIN_CHANNELS[pin][0]], card.seen.value("floating_current")
+    shorted = Suspect(
+        f"LED {_or(leds)} is shorted, or p{pin} is stuck low",
+        (*(f"led{led}_shorted" for led in leds), f"p{pin}_stuck_low"),
+    )
+    leaky = Suspect(f"current leaks past LED {_or(leds)}, from p{pin} to gnd, as through flux", ())
+    dead = Suspect(f"p{pin} cannot drive high, or never drives", (f"p{pin}_dead",))
+    if not floating:
+        return _any_of([shorted, leaky, dead])
+    if amps > SHORTED_AMPS:
+        return shorted
+    return _any_of([leaky, shorted]) if least(floating[0]) > FLOATING_AMPS else dead
+
+
+def _held_high(card: CardEvidence) -> Suspect:
+    """The meter tells p0 from p1, unless the current passes neither."""
+    pins = [int(row.value) for row in card.seen.rows("pin_fed_from_vcc")] or [0, 1]
+    leds = [led for pin in pins for led in CHANNEL_LEDS[PIN_CHANNELS[pin][1]]]
+    shorted = Suspect(f"LED {_or(leds)} is shorted", tuple(f"led{led}_shorted" for led in leds))
+    if len(pins) > 1:
+        return Suspect(f"{shorted.text}, or vcc leaks to p2 or gnd", shorted.candidates)
+    if card.seen.value("floating_current") > SHORTED_AMPS:
+        return shorted
+    text = f"current leaks past LED {_or(leds)}, from vcc to p{pins[0]}; or {shorted.text}"
+    return Suspect(text, ("leaky_led", *shorted.candidates))
 
 
 def _stuck_pin(card: CardEvidence) -> Suspect | None:

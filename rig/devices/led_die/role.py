@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from pydantic import PositiveFloat
 
@@ -14,6 +14,8 @@ from rig.bench.guard import BenchContext, Guard
 from rig.bench.roles.supply import SupplyTable
 from rig.bench.safety import Rank, Step
 from rig.bench.tables import RoleSettings, Table
+
+T = TypeVar("T")
 
 
 class DieSettings(RoleSettings):
@@ -58,6 +60,11 @@ class GuardedDie(Guard):
         self._start(self._driver.release)
         self._driving = False
 
+    def try_pull_ups(self) -> list[int] | None:
+        """The level of p0 to p2, each on its pull-up. None from a die that cannot tell."""
+        self.float_pins()
+        return self._talk(getattr(self._driver, "try_pull_ups", lambda: None))
+
     def release(self) -> None:
         """Lets the pins float, so that nothing is lit."""
         if self._driving and self._vcc.volts:  # without Vcc, a controller drives nothing
@@ -93,9 +100,9 @@ class GuardedDie(Guard):
             self._driving = True
             self._talk(command)
 
-    def _talk(self, command: Callable[[], None]) -> None:
+    def _talk(self, command: Callable[[], T]) -> T:
         try:
-            command()
+            return command()
         except roles.DieWasReset:
             self._greeted_at, self._driving = None, False
             raise

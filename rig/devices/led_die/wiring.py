@@ -6,17 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from drivers.errors import BoardFault, InputError
+from drivers.errors import InputError
 from drivers.reading import Reading
 from rig.bench.bench import Bench
 from rig.bench.operator import Operator
 from rig.devices.led_die.burden import CONTROLLER_AMPS, FEED_METER, somewhere_between
 from rig.devices.led_die.currents import RESTING_BURDEN, Currents
 from rig.devices.led_die.faces import CHANNEL_LEDS
-from rig.devices.led_die.ghost import STEEPEST, refer_to
+from rig.devices.led_die.ghost import refer_to
 from rig.devices.led_die.powered import SETTLES, PoweredDie
 from rig.devices.led_die.ratios import mismatch
-from rig.devices.led_die.roller import Roller
 
 T = TypeVar("T")
 
@@ -27,8 +26,8 @@ PINS = {
     **{"A": "p0 high", "B": "p0 low", "C": "p1 high", "D": "p1 low", "E": "p2 high"},
     "p2_low": "p2 low",
 }
-MAY_BE_A_LEAK = 2.5e-3  # amps. Under it, the reading of what passes the pins by is spared.
 MAX_DOUBT = 0.06  # volts, which is 6 % of a pair's current
+MAX_STEP, MAX_OFFSET = 1e-3, 10e-3  # amps, of a readback for which the limits have room
 ADD_A_FEED_METER = f"the supply's readback is too coarse: add a [{FEED_METER}] to the bench file"
 WHICH_ARE_LIT = """The LEDs are numbered   1 4 7
                         2 5 8
@@ -47,41 +46,11 @@ class Wiring:
         self._anchor: Reading | None = None
         self._is_limited = False
 
-    def check_for_short(self, case: str) -> Reading:
-        """The board's whole current. A short drives the supply into its limit, and raises."""
-        if "die" not in self._bench:
-            Roller(self._bench, self._vcc, self._limit).check_for_short()
-            return self._board_current().floored()
-        self._currents.take_zero()
-        try:
-            return self.drawn(case).floored()
-        except BoardFault as fault:
-            raise BoardFault(f"with {PINS[case]}, {fault}", code=fault.code) from None
-
     def drawn(self, case: str) -> Reading:
         """The board's whole current, as it was drawn."""
         if case not in self._drawn:
             self._drawn[case] = self._in(case, self._board_current)
         return self._drawn[case]
-
-    def lesser_low_pair(self) -> Reading:
-        """What the weaker of pairs B and D draws. A fault would raise only one of them."""
-        samples = (self._currents.sample(case, self._vcc, self._limit) for case in "BD")
-        lesser = min(samples, key=lambda sample: sample.amps.value)
-        amps, volts = lesser.amps, lesser.card_volts
-        if amps.value > MAY_BE_A_LEAK:
-            amps -= self._released_card()
-        # The controller may stop at a lower Vcc, so no slope is measured: the steepest is assumed.
-        volts_off = math.hypot(volts.value - self._vcc, volts.uncertainty)
-        return amps.widened("Vcc at the knee", abs(amps.value) * STEEPEST * volts_off)
-
-    def centre_leak(self) -> Reading:
-        """What LED 5 draws over a pair. At their knee, that can only be current that passes it."""
-        e, a, c = map(self.drawn, "EAC")
-        excess = e - (a + c) / 2
-        if e.value and a.value and c.value:
-            return excess
-        return excess.widened("a readback that stops at zero", e.uncertainty)
 
     def can_measure(self, case: str) -> bool:
         """A bare card's high pins are fed by the host, where no instrument is."""
@@ -138,6 +107,10 @@ class Wiring:
         if FEED_METER in self._bench:
             amps = currents.referred(case, *at, FEED_METER)
             return amps if case == "none" else amps - self.current("none")
+        readback = self._bench.supply.spec.read_amps
+        if readback.step > MAX_STEP or readback.offset > MAX_OFFSET:
+            # Limits with simple acceptance would take such a reading at its word.
+            return Reading(self.drawn(case).value, math.inf, "A", ADD_A_FEED_METER)
         if case == "none":
             return self.drawn(case).floored()
         if has_meter and (anchor := self._readback_with_nothing_lit()):

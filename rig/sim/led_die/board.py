@@ -15,7 +15,7 @@ from rig.sim.gpio.wiring import PinLoad
 from rig.sim.led_die.circuit import LED_TYPES, Card, Drive, Solution, solve
 from rig.sim.led_die.controller import Controller, Port
 from rig.sim.led_die.model import Model
-from rig.sim.led_die.pins import Damage, drives, probe_changes, shorted_lines
+from rig.sim.led_die.pins import READS_HIGH, Damage, drives, probe_changes, shorted_lines
 from rig.sim.led_die.po_wire import PoWire
 from rig.sim.led_die.processor import Processor
 from rig.sim.world import Net, World
@@ -56,6 +56,7 @@ class Board:
         has_port = bool(ports) or "die_probe" not in file.tables
         model = Model(spread.uniform(0.985, 1.015), world.noise("die"), has_port=has_port)
         controller = _load(firmware, needs_port=bool(ports)) if firmware else model
+        controller.held_low = self._held_low
         self.processor = Processor(world, controller, self._set_pins)
         self.processors = {"die": self.processor}
         others = [name for name in ports if name != "die"] if "die" in ports else []
@@ -138,6 +139,12 @@ class Board:
             for net, level in probe_changes(last, port, self.card.bridged):
                 self._world.nets[net].set(at_ns, self._held_lines.get(net, level))
             self._ports.append((at_ns, port))
+
+    def _held_low(self) -> int:
+        vcc, port = self._supply.unloaded_volts(self._world.now_ns), Port(values=0b111)
+        pins = tuple(drives(self.damage.to(port) if self.damage else port, vcc))
+        volts = _solve(self.card, vcc, pins, self._meter.ohms).pin_volts
+        return sum(1 << pin for pin in range(3) if volts[pin] < READS_HIGH * vcc)
 
     def _collapse(self) -> None:
         self.processor.reset(self._world.now_ns)

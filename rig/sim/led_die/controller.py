@@ -1,6 +1,6 @@
 """What the board needs of its controller, be it a model or real firmware."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -19,6 +19,8 @@ class Port(NamedTuple):
 
 class Controller(Protocol):
     pi_pulled_up: bool
+    held_low: Callable[[], int]
+    """The board gives it: the pins, as bits, that would read low with their pull-ups on."""
 
     def boot(self, at_ns: int) -> None:
         """Start from reset. It is run only from then until its power goes."""

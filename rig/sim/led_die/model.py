@@ -3,7 +3,7 @@
 import random
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rig.sim.led_die.analog import Sender, SpeedInput
 from rig.sim.led_die.controller import Port, Pulses
@@ -21,6 +21,7 @@ STEADY = [FLOATING, *(port for _, port in SLOTS), Port(0b000, 0b100)]
 """The pins' steady states, by the argument of the command C."""
 ARGUMENTS = {
     "I": [0],
+    "P": [0],
     "Q": [0],
     "R": [0],
     "A": [0],
@@ -48,6 +49,7 @@ class Model:
         """Without a test port it follows pi from the start, as the ATtiny does."""
         self.clock_ratio, self._has_port = clock_ratio, has_port
         self.pi_pulled_up = False
+        self.held_low: Callable[[], int] = lambda: 0
         self.release_late_ns = 0
         """For how long a slot's pin stays driven after the next one is."""
         self.pulled_up = 0
@@ -110,8 +112,10 @@ class Model:
         if not re.fullmatch("[0-9A-F]{2}", digits) or int(digits, 16) not in ARGUMENTS[command]:
             return "!ARGUMENT"
         if command != "Q":
-            self._mode, self._argument = "R" if command == "I" else command, int(digits, 16)
+            self._mode, self._argument = "R" if command in "IP" else command, int(digits, 16)
         self._greeted = True
+        if command == "P":
+            return f"=P{0b111 & ~self.held_low():02X}"
         return "=LED-DIE,1,model" if command == "I" else f"={self._mode}{self._argument:02X}"
 
     def _scan(self, until_ns: int) -> Iterator[tuple[int, Port]]:

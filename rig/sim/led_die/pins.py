@@ -9,6 +9,7 @@ from rig.sim.led_die.controller import Port
 
 PIN_OHMS = 25.0
 PULL_UP_OHMS = 35e3
+READS_HIGH = 0.55  # of Vcc. The data sheet promises only that it lies between 0.2 and 0.7.
 SENSE_LINES = {"a": (0, 1), "b": (0, 0), "c": (1, 1), "d": (1, 0), "e": (2, 1)}
 
 

@@ -80,6 +80,10 @@ class Chip:
     def apply(self, vcc: float, pi: float) -> None:
         self._unsent.append(f"v {round(vcc * 1000)} p {max(0, round(pi * 1000))}")
 
+    def hold_low(self, pins: int) -> None:
+        """These pins of port B, as bits, read low even with their pull-ups on."""
+        self._unsent.append(f"l {pins}")
+
     def send(self, data: bytes) -> None:
         """Starts these bytes, at most 63, down the serial line."""
         self._unsent += [f"s {byte}" for byte in data]

@@ -1,7 +1,7 @@
 """A `Controller` that runs a firmware file, and keeps its cycles in step with the world's time."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,7 @@ class Firmware:
         program = Program.read(file)
         self._program = _with_test_port(program) if needs_port else program
         self.pi_pulled_up = False
+        self.held_low: Callable[[], int] = lambda: 0
         self._chip = Chip(self._program)
         self._chip.run_until(0)  # a file that simavr cannot load is refused now, not in a plan
         self.boot(0)
@@ -37,6 +38,7 @@ class Firmware:
         self._pulses: list[Pulses] = []
 
     def receive(self, data: bytes) -> None:
+        self._chip.hold_low(self.held_low())
         self._chip.send(data)
 
     def run(self, until_ns: int) -> Iterator[tuple[int, Port]]:

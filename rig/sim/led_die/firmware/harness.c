@@ -86,6 +86,10 @@ static void obey(char command, uint64_t number)
         if (baud_agrees())
             set_input(AVR_IOCTL_UART_GETIRQ('0'), UART_IRQ_INPUT, number);
         break;
+    case 'l':
+        avr_ioctl(avr, AVR_IOCTL_IOPORT_SET_EXTERNAL('B'),
+                  &(avr_ioport_external_t){.name = 'B', .mask = number, .value = 0});
+        break;
     case 'v':
         avr->vcc = avr->avcc = avr->aref = number;
         break;

@@ -16,7 +16,7 @@ def led(number, kind=None, **changes):
 
 CASES = [
     ([led(1, leak_ohms=1e3)], "current leaks past LED 1 or 9, from p0 to gnd"),
-    ([led(1, leak_ohms=1e3), led(4, open=True)], "like no known fault"),
+    ([led(1, leak_ohms=100e3), led(4, open=True)], "like no known fault"),
     ([led(6, leak_ohms=200.0)], "current leaks past LED 4 or 6, from vcc to p1"),
     ([led(7, leak_ohms=300e3)], "current leaks past LED 3 or 7, from p1 to gnd"),
     ([led(3, series_ohms=70.0)], "LED 3 or 7 has a resistive joint"),

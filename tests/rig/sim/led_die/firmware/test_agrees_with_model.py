@@ -77,7 +77,7 @@ def test_the_same_pulses_on_po(both, command):
 
 def test_the_same_replies(both):
     arguments = ["00", "01", "05", "06", "07", "10", "16", "17", "FF", "0f", "G0"]
-    commands = ["".join(parts) for parts in itertools.product("ACFQRSXf", arguments)]
+    commands = ["".join(parts) for parts in itertools.product("ACFPQRSXf", arguments)]
     model, firmware = both
     assert model.ask("F01") == firmware.ask("F01") != b""
     assert model.ask("I01") == firmware.ask("I01") != b""

@@ -76,7 +76,7 @@ class Board:
 @pytest.fixture
 def board(elf):
     board = Board(elf)
-    assert board.ask("I00") == "=LED-DIE,1,1.0"
+    assert board.ask("I00") == "=LED-DIE,1,1.1"
     return board
 
 
@@ -95,6 +95,15 @@ def test_the_example_in_the_protocol(board, pytestconfig):
     page = (pytestconfig.rootpath / "docs/die-protocol.md").read_text()
     request, reply = re.findall(r"LF +(\S+)", page)[:2]
     assert board.send(f"{request}\n".encode()) == f"{reply}\n".encode()
+
+
+def test_the_pull_ups_find_a_pin_that_is_held_low_and_drive_none(board):
+    for held in (0, 1, 4, 6, 0):
+        board.chip.hold_low(held)
+        assert board.ask("P00") == f"=P0{7 - held}"
+    assert not board.lit()
+    assert board.port[-1][1:] == (0, 0)
+    assert board.ask("F03", "P00", "Q00") == "=R00"
 
 
 def test_refusals_change_nothing(board):
@@ -121,7 +130,7 @@ def test_requests_sent_back_to_back_get_whole_replies(board):
     replies = board.send(b"".join(framed(f"{tag}I00") for tag in "abcdefg"), ms=300)
     lines = replies.splitlines(keepends=True)
     assert len(lines) >= 2
-    assert all(line == framed(f"{chr(line[0])}=LED-DIE,1,1.0") for line in lines)
+    assert all(line == framed(f"{chr(line[0])}=LED-DIE,1,1.1") for line in lines)
 
 
 @pytest.mark.parametrize("face", range(1, 7))

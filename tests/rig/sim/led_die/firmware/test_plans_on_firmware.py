@@ -77,7 +77,7 @@ def test_our_firmware_passes(run_plans, elf, pytestconfig):
     run = run_plans("--firmware", elf, plans=plans)
     assert (run.status, run.record["verdict"]) == (0, "PASS"), run.output
     assert {f"test_{row['plan']}" for row in run.rows(verdict="PASS")} == {p.stem for p in plans}
-    assert "LED-DIE,1,1.0" in str(run.record)
+    assert "LED-DIE,1,1.1" in str(run.record)
     assert run.record["firmware"]["sha256"] == hashlib.sha256(elf.read_bytes()).hexdigest()
 
 
@@ -107,6 +107,8 @@ def test_a_fault_of_the_model_is_refused_and_one_of_the_card_still_shows(run_pla
     assert refused.status == pytest.ExitCode.USAGE_ERROR
     leaky = run_plans("--firmware", elf, "--fault", "leaky_led", plans=["ghost_glow"])
     assert ("ghost_glow", "ghost_current") in failures(leaky)
+    shorted = run_plans("--firmware", elf, "--fault", "led5_shorted", plans=["faces"])
+    assert failures(shorted) == {("wiring", "pull_up_level")}
 
 
 def test_a_program_that_hangs_is_a_silent_die(run_plans, build):
