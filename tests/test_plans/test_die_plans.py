@@ -14,6 +14,7 @@ from rig.sim.led_die.board import Board
 from rig.sim.led_die.circuit import solve
 from rig.sim.led_die.model import ARGUMENTS
 from rig.sim.led_die.pins import drives
+from tests.test_manual_benches import bench_under
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "test_plans/led_die"
@@ -43,9 +44,7 @@ def from_the_manual(tmp_path):
     """Gives the bench file under a heading of the page on wiring, simulated."""
 
     def write(heading, without=(), **changes):
-        page = (ROOT / "docs/wiring.md").read_text(encoding="utf-8")
-        text = re.search(rf"## {heading}\n.*?```toml\n(.*?)```", page, re.DOTALL)[1]
-        document = tomllib.loads(text) | {"simulated": True} | changes
+        document = bench_under("wiring", heading) | changes
         path = tmp_path / "manual.toml"
         path.write_text(tomli_w.dumps({k: v for k, v in document.items() if k not in without}))
         return f"--bench={path}"
@@ -114,9 +113,8 @@ def test_a_korad_and_a_handheld_catch_open_leds(run_plans, from_the_manual, stud
         assert f"LED {led} is dark but should be lit" in result.output
 
 
-def test_the_handheld_may_be_read_through_sigrok(run_plans, from_the_manual, tmp_path):
-    from_the_manual("A die on a cheap bench")
-    meter = tomllib.loads((tmp_path / "manual.toml").read_text())["meter"]
+def test_the_handheld_may_be_read_through_sigrok(run_plans, from_the_manual):
+    meter = bench_under("wiring", "A die on a cheap bench")["meter"]
     meter |= {"driver": "sigrok", "meter": "uni-t-ut61e-ser", "conn": "/dev/ttyUSB0"}
     result = run_plans(from_the_manual("A die on a cheap bench", meter=meter), plans=STATIC)
     assert (result.status, unpassed(result)) == (0, []), result.output

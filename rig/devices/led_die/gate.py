@@ -23,7 +23,8 @@ class GentleWiring(Wiring):
     def pull_up_levels(self) -> list[int] | None:
         """What p0 to p2 read on their pull-ups. None if the firmware cannot tell."""
         self._currents.take_zero()
-        return self._in("none", self._bench.die.try_pull_ups)
+        levels: list[int] | None = self._in("none", self._bench.die.try_pull_ups)
+        return levels
 
     def floating_current(self, vcc: float) -> Reading | None:
         """What the card draws at this Vcc with no pin driven: a pin on a rail lights its pair.
