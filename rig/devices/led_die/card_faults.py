@@ -101,7 +101,8 @@ def _held_high(card: CardEvidence) -> Suspect:
     leds = [led for pin in pins for led in CHANNEL_LEDS[PIN_CHANNELS[pin][1]]]
     shorted = Suspect(f"LED {_or(leds)} is shorted", tuple(f"led{led}_shorted" for led in leds))
     if len(pins) > 1:
-        return Suspect(f"{shorted.text}, or vcc leaks to p2 or gnd", shorted.candidates)
+        text = f"{shorted.text}, or a pin is held high, or the card's vcc leaks to gnd"
+        return Suspect(text, shorted.candidates)
     if card.seen.value("floating_current") > SHORTED_AMPS:
         return shorted
     text = f"current leaks past LED {_or(leds)}, from vcc to p{pins[0]}; or {shorted.text}"

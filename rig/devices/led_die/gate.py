@@ -29,16 +29,15 @@ class GentleWiring(Wiring):
     def floating_current(self, vcc: float) -> Reading | None:
         """What the card draws at this Vcc with no pin driven: a pin on a rail lights its pair.
 
-        With no meter, it is known only if it takes the supply to its limit.
+        With no meter it is None, unless it takes the supply to its limit.
         """
         supply = self._bench.supply
         self._currents.take_zero()
         with supply.allow_overload():
             amps = self._currents.sample("none", vcc, self._limit).amps
-            if "meter" in self._bench:
-                return amps
-            doubt = supply.spec.set_amps.bound(self._limit)
-            return Reading(self._limit, doubt, "A") if supply.is_limiting() else None
+            if supply.is_limiting():  # perhaps through a short that passes the meter by
+                return Reading(self._limit, supply.spec.set_amps.bound(self._limit), "A")
+        return amps if "meter" in self._bench else None
 
     def pin_fed_from_vcc(self) -> int | None:
         """p0 or p1, if either leaks from vcc: driven high, it takes current from the meter."""
