@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,7 +13,6 @@ from reports.analysis.trending import trend_of
 from reports.limits import Limits
 from reports.verdicts import Verdict
 from rig import Reading
-from rig.cli.main import main
 
 RUNS = [Path("runs")]
 V1 = Path(__file__).parents[1] / "formats/v1/run"
@@ -22,15 +20,11 @@ STOPPED = {"unchecked": ["glow: stopped by -x"]}
 
 
 @pytest.fixture
-def command(monkeypatch, capsys):
-    """Runs `rig` in this process."""
-
+def command(run_rig):
     def call(*words):
-        monkeypatch.setattr(sys, "argv", ["rig", *map(str, words)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        output, errors = capsys.readouterr()
-        return SimpleNamespace(status=stop.value.code, output=output, said=output + errors)
+        done = run_rig(*words)
+        said = done.stdout + done.stderr
+        return SimpleNamespace(status=done.returncode, output=done.stdout, said=said)
 
     return call
 

@@ -27,10 +27,10 @@ def read(*arguments):
     return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 
-def test_json_has_a_result_for_each_picture(rig_command):
+def test_json_has_a_result_for_each_picture(run_rig):
     save("lit.jpg")
     save("dark.jpg", light=0.02)
-    done = rig_command("dice", "read", "lit.jpg", "dark.jpg", "--mode", "colour", "--json")
+    done = run_rig("dice", "read", "lit.jpg", "dark.jpg", "--mode", "colour", "--json")
     assert done.returncode == 1
     lit, dark = json.loads(done.stdout)
     dice = lit.pop("dice")

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from rig.cli.main import main
-
 MAIN_PLANS = [
     str(next(Path(__file__).parents[3].glob(f"test_plans/*/test_{plan}.py")))
     for plan in ("ghost_glow", "multiplex_timing", "trigger_jitter")
@@ -45,14 +43,12 @@ def runs(tmp_path_factory, study_size, new_boards):
 
 
 @pytest.fixture
-def rig(monkeypatch, capsys):
+def rig(run_rig):
     """The exit status, and what was printed."""
 
     def call(*words):
-        monkeypatch.setattr(sys, "argv", ["rig", *map(str, words)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, "".join(capsys.readouterr())
+        done = run_rig(*words)
+        return done.returncode, done.stdout + done.stderr
 
     return call
 

@@ -130,14 +130,14 @@ def test_each_run_is_handed_on_and_a_failure_can_be_tried_again(start_station):
 
 
 @pytest.mark.usefixtures("lamp_project")
-def test_a_run_that_ctrl_c_stops_is_handed_on_and_is_in_the_history(start_station, rig_command):
+def test_a_run_that_ctrl_c_stops_is_handed_on_and_is_in_the_history(start_station, run_rig):
     station = start_station("--after", f"'{sys.executable}' -c \"open('labels', 'w')\"")
     station.begin("SLOW1")
     station.until(lambda state: state["run"] and state["run"]["step"].get("number") == 4)
     station.process.send_signal(signal.SIGINT)
     station.process.wait()
     assert Path("labels").exists()
-    assert "SLOW1" in rig_command("history", "reports/runs").stdout
+    assert "SLOW1" in run_rig("history", "reports/runs").stdout
 
 
 @pytest.mark.usefixtures("lamp_project")
@@ -179,7 +179,7 @@ def test_a_full_disk_is_told_before_anything_starts(monkeypatch):
         (["--after", "no-such-printer -x"], "there is no program 'no-such-printer'"),
     ],
 )
-def test_a_wrong_option_is_named(rig_command, options, cause):
-    done = rig_command("station", "--port=0", *options)
+def test_a_wrong_option_is_named(run_rig, options, cause):
+    done = run_rig("station", "--port=0", *options)
     assert done.returncode == 2
     assert cause in done.stderr

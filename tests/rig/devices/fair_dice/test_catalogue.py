@@ -122,13 +122,13 @@ def test_each_3d_side_has_the_shape_that_is_listed():
                 assert len(lengths) - 1 == {"isosceles": 2, "scalene": 3}[die.side.split()[0]]
 
 
-def test_the_command_lists_and_describes(rig_command):
+def test_the_command_lists_and_describes(run_rig):
     listed = json.loads(
-        rig_command(*["dice", "shape", "--sides", "30", "--dimension", "3", "--json"]).stdout
+        run_rig(*["dice", "shape", "--sides", "30", "--dimension", "3", "--json"]).stdout
     )
     assert listed["dice"][0]["name"] == "rhombic triacontahedron"
-    assert "sides of hull  24" in rig_command("dice", "shape", "24-cell").stdout
-    refused = rig_command("dice", "shape", "dodecahedran")
+    assert "sides of hull  24" in run_rig("dice", "shape", "24-cell").stdout
+    refused = run_rig("dice", "shape", "dodecahedran")
     assert (refused.returncode, "did you mean 'dodecahedron'" in refused.stderr) == (2, True)
 
 

@@ -206,13 +206,11 @@ def test_other_peoples_meshes(outside_data, name, sides):
     assert found.centroid == pytest.approx(np.float64(expected["centroid_xyz"].split()), abs=1e-4)
 
 
-def test_the_command_writes_and_inspects(rig_command, tmp_path):
-    assert (
-        rig_command(*["dice", "shape", "cube", "--stl", "cube.stl", "--size", "10"]).returncode == 0
-    )
-    found = json.loads(rig_command(*["dice", "shape", "cube.stl", "--json"]).stdout)
+def test_the_command_writes_and_inspects(run_rig, tmp_path):
+    assert run_rig(*["dice", "shape", "cube", "--stl", "cube.stl", "--size", "10"]).returncode == 0
+    found = json.loads(run_rig(*["dice", "shape", "cube.stl", "--json"]).stdout)
     assert (found["sides"], found["isohedral"]) == (6, True)
     assert [found["volume"], *found["centroid"]] == pytest.approx([1000, 0, 0, 0], abs=1e-3)
     hull(CUBE * (1, 1, 2)).export(tmp_path / "long.stl")
-    unfair = rig_command("dice", "shape", "long.stl")
+    unfair = run_rig("dice", "shape", "long.stl")
     assert (unfair.returncode, "centroid solid angle" in unfair.stdout) == (1, True)

@@ -112,10 +112,10 @@ def solid(path):
     return manifold3d.Manifold(manifold3d.Mesh(np.float32(mesh.vertices), np.uint32(mesh.faces)))
 
 
-def test_the_exported_bars_so_placed_make_a_die_and_do_not_intersect(rig_command, tmp_path):
+def test_the_exported_bars_so_placed_make_a_die_and_do_not_intersect(run_rig, tmp_path):
     """From the commands' output alone, with none of the solver's own geometry."""
-    (solution,) = json.loads(rig_command("puzzle", "solve", "--json").stdout)["solutions"]
-    assert json.loads(rig_command("puzzle", "export", "parts", "--json").stdout)["pips"] == 39
+    (solution,) = json.loads(run_rig("puzzle", "solve", "--json").stdout)["solutions"]
+    assert json.loads(run_rig("puzzle", "export", "parts", "--json").stdout)["pips"] == 39
 
     def placed(bar, centre, right, top):
         matrix = np.column_stack([right, np.cross(top, right), top, np.multiply(centre, 21)])
@@ -146,9 +146,9 @@ def test_parts_are_watertight_at_any_size(tmp_path, edge):
     assert np.divide(pip.bounding_box()[3:], scale) == pytest.approx([6.32, 6.32, 5], abs=0.01)
 
 
-def test_the_drawing_and_the_hint(rig_command):
-    assert "3* 8  5*        2  8  7         4o 8o 1o" in rig_command("puzzle", "solve").stdout
-    assert rig_command("puzzle", "solve", "--hint").stdout.splitlines() == [
+def test_the_drawing_and_the_hint(run_rig):
+    assert "3* 8  5*        2  8  7         4o 8o 1o" in run_rig("puzzle", "solve").stdout
+    assert run_rig("puzzle", "solve", "--hint").stdout.splitlines() == [
         "top       front     left",
         "o o o     o . .     . . o",
         ". . .     . . .     . o .",
@@ -156,7 +156,7 @@ def test_the_drawing_and_the_hint(rig_command):
     ]
 
 
-def test_a_table_with_no_solution_exits_with_1(rig_command, tmp_path):
-    (tmp_path / "mine.csv").write_text(rig_command("puzzle", "table").stdout.replace("5/0", "0/5"))
-    result = rig_command("puzzle", "solve", "mine.csv", "--json")
+def test_a_table_with_no_solution_exits_with_1(run_rig, tmp_path):
+    (tmp_path / "mine.csv").write_text(run_rig("puzzle", "table").stdout.replace("5/0", "0/5"))
+    result = run_rig("puzzle", "solve", "mine.csv", "--json")
     assert (result.returncode, json.loads(result.stdout)["solutions"]) == (1, [])

@@ -73,12 +73,12 @@ def test_dials_as_people_write_them():
             Dials.parse(text)
 
 
-def test_the_commands(rig_command):
+def test_the_commands(run_rig):
     scramble, state = next(iter(SCRAMBLES.items()))
-    shown = json.loads(rig_command("clock", "apply", scramble, "--json").stdout)
+    shown = json.loads(run_rig("clock", "apply", scramble, "--json").stdout)
     assert shown["front"] + shown["back"] == [int(n) for n in state.replace("|", "").split()]
-    solution = json.loads(rig_command("clock", "solve", state, "--json").stdout)["solution"]
-    assert set(rig_command("clock", "apply", solution, "--from", state).stdout.split()[2:]) == {"0"}
-    refused = rig_command("clock", "solve", scramble, "--set", "F0=1")
+    solution = json.loads(run_rig("clock", "solve", state, "--json").stdout)["solution"]
+    assert set(run_rig("clock", "apply", solution, "--from", state).stdout.split()[2:]) == {"0"}
+    refused = run_rig("clock", "solve", scramble, "--set", "F0=1")
     assert refused.returncode == 2
     assert "F0 shows 1, so B2 behind it must show 11, not 2" in refused.stderr
