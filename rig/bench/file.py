@@ -86,6 +86,8 @@ class BenchFile:
             _refuse_shared_channels(tables)
             for table in tables.values():
                 table.check(tables)
+                if (upper := table.goes_off_before) is not None:
+                    table.check_reference("never_above", upper, "supply", tables)
                 _outlasting(table, tables)
         return cls(origin, document, options, tables)
 

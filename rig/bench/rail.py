@@ -19,6 +19,11 @@ class Rail:
     before_change: list[Callable[[float], None]] = field(default_factory=list)
     """Each is told the coming voltage, and may refuse it or get out of its way."""
 
+    def announce(self, volts: float) -> None:
+        """Tells all that depend on it of this voltage."""
+        for notify in self.before_change:
+            notify(volts)
+
 
 def keep_below(name: str, upper: str, rails: Mapping[str, Rail], off: Callable[[], None]) -> None:
     """The interlock `never_above`: `name` may not rise past `upper`, and goes `off` before it."""

@@ -60,7 +60,7 @@ class Stimulus:
             return
         if method not in READINGS:
             self._before_change(name, method)
-        measured = self._was_measured()
+        measured, was_live = self._was_measured(), name in self._bench.live_sources()
         try:
             with self._inside(name):
                 yield
@@ -68,6 +68,10 @@ class Stimulus:
             # A plan may well catch an overload, as long as it measured nothing under it.
             is_off = name in self._bench.rails and not self._bench.rails[name].volts
             if is_off and (measured or isinstance(error, BenchError)):
+                self._fail(name, error, was_raised=True)
+            raise
+        except Exception as error:
+            if was_live and name not in self._bench.live_sources():
                 self._fail(name, error, was_raised=True)
             raise
         finally:
@@ -82,7 +86,7 @@ class Stimulus:
                 self._ask(name)
             elif name in self._bench.live_sources():
                 self._bench.latch.check(name)
-        except RigError as error:
+        except Exception as error:  # whatever a user's driver raises, its output must still go off
             self._fail(name, error, was_raised=False)
 
     def _ask(self, name: str) -> None:
@@ -121,8 +125,10 @@ class Stimulus:
         if not self._batch.failure:
             self._batch = Batch()
 
-    def _fail(self, name: str, error: RigError, *, was_raised: bool) -> None:
+    def _fail(self, name: str, error: Exception, *, was_raised: bool) -> None:
         if self._is_possible and not self._batch.failure:
+            if not isinstance(error, RigError):
+                error = BenchError(f"{name}: its driver raised {type(error).__name__}: {error}")
             self._batch.failure, self._batch.was_stopped = error, isinstance(error, BenchStopped)
             self._failed_table, self._was_raised = name, was_raised
 

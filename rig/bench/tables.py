@@ -81,8 +81,8 @@ class Table:
 
     @property
     def goes_off_before(self) -> str | None:
-        """A table of its own rank that must outlast it."""
-        return None
+        """The supply that must outlast it, for a role that has the interlock `never_above`."""
+        return getattr(self.role_settings, "never_above", None)
 
     def check(self, tables: Mapping[str, "Table"]) -> None:
         """Raises `InputError` for a mistake that its keys' types do not show."""

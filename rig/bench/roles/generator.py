@@ -1,24 +1,23 @@
 """The role `generator`: its peak stays inside its envelope, whatever the board's impedance."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import get_args
 
 from pydantic import Field, PositiveFloat
 
 from drivers import generators
-from drivers.accuracy import ErrorSources
-from drivers.errors import BenchError, InputError, RigError, suggest
+from drivers.errors import BenchError, InputError, suggest
 from drivers.generators.role import Generator, Shape, Signal
 from drivers.reading import Reading
 from drivers.settings import Settings
 from drivers.units import engineering
 from rig.bench.calibration import Certificate, Certified
-from rig.bench.guard import BenchContext, Guard
+from rig.bench.guard import BenchContext
+from rig.bench.output import ASK_FOR_LESS, OutputGuard
 from rig.bench.rail import keep_below
 from rig.bench.roles.supply import GuardedSupply
-from rig.bench.safety import Rank, State, Step
+from rig.bench.safety import Rank
 from rig.bench.setpoint import setpoint
 from rig.bench.tables import RoleSettings, Table
 
@@ -43,7 +42,7 @@ class GeneratorSettings(RoleSettings):
     """A supply, whose voltage the peak may never exceed."""
 
 
-class GuardedGenerator(Guard):
+class GuardedGenerator(OutputGuard):
     """One channel of a function generator. Its volts are those into an open circuit.
 
     A generator that is set for 50 Ω gives a high impedance twice what it shows, so the rig sets it
@@ -54,13 +53,10 @@ class GuardedGenerator(Guard):
     def __init__(
         self, name: str, driver: Generator, settings: GeneratorSettings, bench: BenchContext
     ) -> None:
-        super().__init__(name, driver)
+        super().__init__(name, driver, bench)
         self.envelope, self._spec = settings.envelope, settings.accuracy.in_place_of(driver.spec)
-        self._driver, self._bench, self._rail = driver, bench, bench.rails[name]
-        self._sources = ErrorSources(name)
+        self._driver, self._rail, self._upper = driver, bench.rails[name], settings.never_above
         self._signal: Signal | None = None
-        self._known_off = False
-        self._upper = settings.never_above
         if self._upper:
             keep_below(name, self._upper, bench.rails, self.off)
 
@@ -75,16 +71,12 @@ class GuardedGenerator(Guard):
         volts, offset = (setpoint(self._name, each, "V") for each in (volts, offset))
         signal = Signal(shape, setpoint(self._name, hertz, "Hz"), volts, offset)
         self._check(signal)
-        for notify in self._rail.before_change:
-            notify(signal.peak)
-        try:
+        self._rail.announce(signal.peak)
+        with self._off_on_failure():
             self._known_off = False
             self._driver.prepare()
             with self._bench.latch.switching_on(self._name):
                 self._driver.switch_on(signal)
-        except RigError:
-            self._switch_off()
-            raise
         self._signal, self._rail.volts = signal, signal.peak
         self._rail.power_ups += 1
         self._bench.clock.sleep(SETTLE_SECONDS)
@@ -98,15 +90,8 @@ class GuardedGenerator(Guard):
 
     def prove(self) -> None:
         if self._signal:
-            try:
+            with self._off_on_failure():
                 self._check_output(self._signal)
-            except RigError:
-                self._switch_off()
-                raise
-
-    def safe_steps(self, recheck: bool) -> list[Step]:
-        needed = recheck or not self._known_off
-        return [Step(self._name, self._switch_off, self._confirm_off)] if needed else []
 
     def glance(self) -> str:
         return f"its output is {'on' if self._driver.is_on() else 'off'}"
@@ -129,8 +114,7 @@ class GuardedGenerator(Guard):
         if not signal.peak <= self.envelope.volts:
             raise InputError(
                 f"{name}: {_in_words(signal)} peaks at {engineering(signal.peak, 'V')}, outside "
-                f"its envelope of {engineering(self.envelope.volts, 'V')}; ask for less, or change "
-                "`envelope` in the bench file"
+                f"its envelope of {engineering(self.envelope.volts, 'V')}; {ASK_FOR_LESS}"
             )
         if signal.shape == "dc":
             if signal.hertz or signal.volts:
@@ -168,13 +152,7 @@ class GuardedGenerator(Guard):
 
     def _switch_off(self) -> None:
         self._signal, self._rail.volts = None, 0.0
-        self._driver.switch_off()
-
-    def _confirm_off(self) -> State:
-        if self._driver.is_on():
-            raise BenchError(f"{self._name} says that its output is still on")
-        self._known_off = True
-        return State.CONFIRMED
+        super()._switch_off()
 
 
 def _agree(held: Signal, asked: Signal) -> bool:
@@ -218,14 +196,6 @@ class GeneratorTable(Table):
     @property
     def rank(self) -> Rank:
         return Rank.PINS
-
-    @property
-    def goes_off_before(self) -> str | None:
-        return self.role_settings.never_above
-
-    def check(self, tables: Mapping[str, Table]) -> None:
-        if (upper := self.role_settings.never_above) is not None:
-            self.check_reference("never_above", upper, "supply", tables)
 
     def guard(self, driver: Generator, bench: BenchContext) -> GuardedGenerator:
         if self.role_settings.envelope.volts > driver.spec.max_peak:

@@ -1,20 +1,17 @@
 """The role `load`: it stays inside its envelope, and its current is proven before it is used."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from pydantic import Field, PositiveFloat
 
 from drivers import loads
-from drivers.accuracy import ErrorSources
-from drivers.errors import BenchError, BoardFault, InputError, RigError
+from drivers.errors import BenchError, BoardFault, InputError
 from drivers.loads.role import Load
 from drivers.reading import Reading
 from drivers.settings import Settings
 from drivers.units import engineering
 from rig.bench.calibration import Certificate, Certified
-from rig.bench.guard import BenchContext, Guard
-from rig.bench.safety import Rank, State, Step
+from rig.bench.guard import BenchContext
+from rig.bench.output import ASK_FOR_LESS, OutputGuard
+from rig.bench.safety import Rank
 from rig.bench.setpoint import setpoint
 from rig.bench.tables import RoleSettings, Table
 
@@ -39,7 +36,7 @@ class LoadSettings(RoleSettings):
     accuracy: LoadCertificate = LoadCertificate()
 
 
-class GuardedLoad(Guard):
+class GuardedLoad(OutputGuard):
     """An electronic load in constant current.
 
     It raises `BoardFault`, a FAIL, if the board's voltage collapses or is over the envelope, or its
@@ -48,15 +45,15 @@ class GuardedLoad(Guard):
     left off. The load's own voltage and current limits are set 5 % above the envelope.
     """
 
+    _terminals = "input"
+
     def __init__(
         self, name: str, driver: Load, settings: LoadSettings, bench: BenchContext
     ) -> None:
-        super().__init__(name, driver)
+        super().__init__(name, driver, bench)
         self.envelope = settings.envelope
         self._spec = settings.accuracy.in_place_of(driver.spec_for(self.envelope.amps))
-        self._driver, self._bench, self._sources = driver, bench, ErrorSources(name)
-        self._amps = 0.0
-        self._known_off = self._has_own_power = False
+        self._driver, self._amps, self._has_own_power = driver, 0.0, False
 
     def draw(self, amps: float, *, prove: bool = True) -> Reading:
         """Draws `amps`, and returns the current once it is proven. At 0 the input is off.
@@ -94,10 +91,6 @@ class GuardedLoad(Guard):
         if self._amps and (self._bench.live_sources() or self._has_own_power):
             self.current()
 
-    def safe_steps(self, recheck: bool) -> list[Step]:
-        needed = recheck or not self._known_off
-        return [Step(self._name, self._switch_off, self._confirm_off)] if needed else []
-
     def glance(self) -> str:
         return f"it reads {self._read_volts()}"
 
@@ -105,12 +98,7 @@ class GuardedLoad(Guard):
         return sorted(self._spec.unconfirmed)
 
     def _check_amps(self, amps: float) -> None:
-        if not 0 <= amps <= self.envelope.amps:
-            raise InputError(
-                f"{self._name}: {engineering(amps, 'A')} is outside its envelope of 0 to "
-                f"{engineering(self.envelope.amps, 'A')}; ask for less, or change `envelope` in "
-                "the bench file"
-            )
+        self._check_envelope(amps, self.envelope.amps, "A")
         if 0 < amps < self._spec.set_amps.step:
             raise InputError(
                 f"{self._name} cannot draw as little as {engineering(amps, 'A')}: its step is "
@@ -126,11 +114,7 @@ class GuardedLoad(Guard):
             driver.prepare(self.envelope.volts, self.envelope.amps)
         with self._bench.latch.switching_on(self._name):
             driver.set_current(amps)
-        if abs((held := driver.current_setpoint()) - amps) > self._spec.set_amps.step * 1.001:
-            raise BenchError(
-                f"{self._name} was set to {engineering(amps, 'A')} but holds "
-                f"{engineering(held, 'A')}; check its own limits and its panel lock"
-            )
+        held = self._accepted(driver.current_setpoint(), amps, self._spec.set_amps, "A")
         if not was_on:
             with self._bench.latch.switching_on(self._name):
                 driver.switch_on()
@@ -158,8 +142,7 @@ class GuardedLoad(Guard):
         if volts.low * amps > self.envelope.watts:
             raise InputError(
                 f"{self._name}: {engineering(amps, 'A')} at {engineering(volts.value, 'V')} is "
-                f"outside its envelope of {engineering(self.envelope.watts, 'W')}; ask for less, "
-                "or change `envelope` in the bench file"
+                f"outside its envelope of {engineering(self.envelope.watts, 'W')}; {ASK_FOR_LESS}"
             )
 
     def _check_regulating(self, volts: Reading, amps: Reading) -> None:
@@ -184,27 +167,13 @@ class GuardedLoad(Guard):
     def _setpoint(self) -> Reading:
         return self._sources.reading(self._amps, "A", self._spec.set_amps, "setpoint")
 
-    @contextmanager
-    def _off_on_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except RigError:
-            self._switch_off()
-            raise
-
     def _switch_off(self) -> None:
         self._amps = 0.0
-        self._driver.switch_off()
-
-    def _confirm_off(self) -> State:
-        if self._driver.is_on():
-            raise BenchError(f"{self._name} says that its input is still on")
-        self._known_off = True
-        return State.CONFIRMED
+        super()._switch_off()
 
 
 def reads_nothing_with_no_board(load: GuardedLoad) -> None:
-    if abs((volts := load.voltage()).value) > MIN_VOLTS or (load.current()).low > CONTRACT_AMPS:
+    if abs((volts := load.voltage()).value) > MIN_VOLTS or load.current().low > CONTRACT_AMPS:
         raise BenchError(f"it reads {volts} and {load.current()}; is the device disconnected?")
 
 

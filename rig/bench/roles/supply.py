@@ -1,23 +1,23 @@
 """The role `supply`: it stays inside its envelope, and its output is proven before it is used."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from pydantic import PositiveFloat
 
 from drivers import supplies
-from drivers.accuracy import Accuracy, ErrorSources
 from drivers.clock import Deadline
-from drivers.errors import BenchError, BoardFault, InputError
+from drivers.errors import BenchError, BoardFault
 from drivers.reading import Reading
 from drivers.roles import Supply
 from drivers.settings import Settings
 from drivers.units import engineering
 from rig.bench.calibration import Certificate, Certified
-from rig.bench.guard import BenchContext, Guard
+from rig.bench.guard import BenchContext
+from rig.bench.output import OutputGuard
 from rig.bench.rail import keep_below
-from rig.bench.safety import Rank, State, Step
+from rig.bench.safety import Rank
 from rig.bench.setpoint import setpoint
 from rig.bench.tables import RoleSettings, Table
 
@@ -49,18 +49,17 @@ class SupplySettings(RoleSettings):
     """Another supply, whose voltage this one may never exceed."""
 
 
-class GuardedSupply(Guard):
+class GuardedSupply(OutputGuard):
     """One channel of a bench supply, held to its envelope."""
 
     def __init__(
         self, name: str, driver: Supply, settings: SupplySettings, bench: BenchContext
     ) -> None:
-        super().__init__(name, driver)
+        super().__init__(name, driver, bench)
         self.envelope, self.spec = settings.envelope, driver.spec
-        self._driver, self._bench, self._upper = driver, bench, settings.never_above
+        self._driver, self._upper = driver, settings.never_above
         self._clock, self._rail = bench.clock, bench.rails[name]
         self._may_trip = False
-        self._known_off, self._sources = False, ErrorSources(name)
         self._patient = bench.log.version >= 2  # an older log holds no second look at limiting
         if self._upper:
             keep_below(name, self._upper, bench.rails, self.off)
@@ -79,8 +78,7 @@ class GuardedSupply(Guard):
         amps = setpoint(self._name, self.envelope.amps if amps is None else amps, "A")
         self._check_envelope(volts, self.envelope.volts, "V")
         self._check_envelope(amps, self.envelope.amps, "A")
-        for notify in self._rail.before_change:
-            notify(volts)
+        self._rail.announce(volts)
         with self._off_on_failure():
             return self._prove(volts, amps)
 
@@ -99,8 +97,7 @@ class GuardedSupply(Guard):
     def off(self) -> None:
         """Switches the output off, and returns once its voltage has fallen."""
         try:
-            for notify in self._rail.before_change:
-                notify(0.0)
+            self._rail.announce(0.0)
         finally:
             self._switch_off()
         self._confirm_off()
@@ -130,10 +127,6 @@ class GuardedSupply(Guard):
             with self._off_on_failure():
                 self._rail.inrushes += self._has_limited(self._rail.volts)
 
-    def safe_steps(self, recheck: bool) -> list[Step]:
-        needed = recheck or not self._known_off
-        return [Step(self._name, self._switch_off, self._confirm_off)] if needed else []
-
     def glance(self) -> str:
         return f"it reads {self.voltage()}"
 
@@ -147,13 +140,6 @@ class GuardedSupply(Guard):
             volts = min(volts, upper.apply_for_contract(1.0))
         self.apply(volts * share)
         return self.setpoint
-
-    def _check_envelope(self, value: float, most: float, unit: str) -> None:
-        if not 0 <= value <= most:
-            raise InputError(
-                f"{self._name}: {engineering(value, unit)} is outside its envelope of 0 to "
-                f"{engineering(most, unit)}; ask for less, or change `envelope` in the bench file"
-            )
 
     def _prove(self, volts: float, amps: float) -> Reading:
         driver, spec, before = self._driver, self.spec, self._rail.volts
@@ -176,14 +162,6 @@ class GuardedSupply(Guard):
 
     def _volts(self, readback: float) -> Reading:
         return self._sources.reading(readback, "V", self.spec.read_volts)
-
-    def _accepted(self, held: float, asked: float, accuracy: Accuracy, unit: str) -> float:
-        if abs(held - asked) > accuracy.step * 1.001:
-            raise BenchError(
-                f"{self._name} was set to {engineering(asked, unit)} but holds "
-                f"{engineering(held, unit)}; check its own limits and its panel lock"
-            )
-        return held
 
     def _settled(self, volts: float) -> float:
         allowed, last = self._allowed(volts), self._fresh(self._driver.voltage)
@@ -228,10 +206,14 @@ class GuardedSupply(Guard):
 
     @contextmanager
     def _off_on_failure(self) -> Iterator[None]:
+        """What may never exceed it goes off too, but afterwards, since a short must not wait."""
         try:
-            yield
-        except (BenchError, BoardFault):
-            self._switch_off()
+            with super()._off_on_failure():
+                yield
+        except Exception:
+            # After a stop, and in an older log, that is left to the safe state.
+            if self._patient and not self._bench.latch.is_shut:
+                self._rail.announce(0.0)
             raise
 
     def _has_limited(self, volts: float) -> bool:
@@ -268,15 +250,12 @@ class GuardedSupply(Guard):
 
     def _switch_off(self) -> None:
         self._rail.volts = 0.0
-        self._driver.switch_off()
+        super()._switch_off()
 
-    def _confirm_off(self) -> State:
-        if self._driver.is_on():
-            raise BenchError(f"{self._name} says that its output is still on")
+    def _await_discharge(self) -> None:
         for _ in range(MAX_POLLS):
             if (volts := self._driver.voltage()) < OFF_VOLTS:
-                self._known_off = True
-                return State.CONFIRMED
+                return
             self._clock.sleep(POLL_SECONDS)
         raise BenchError(
             f"{self._name} is off but still reads {engineering(volts, 'V')}, so something else "
@@ -311,14 +290,6 @@ class SupplyTable(Table):
     @property
     def rank(self) -> Rank:
         return Rank.PINS if self.goes_off_before else Rank.SUPPLY
-
-    @property
-    def goes_off_before(self) -> str | None:
-        return self.role_settings.never_above
-
-    def check(self, tables: Mapping[str, Table]) -> None:
-        if (upper := self.role_settings.never_above) is not None:
-            self.check_reference("never_above", upper, "supply", tables)
 
     def guard(self, driver: Supply, bench: BenchContext) -> GuardedSupply:
         if not hasattr(driver, "spec"):

@@ -25,6 +25,20 @@ def test_an_enable_pin_is_never_above_its_rail(open_lab, bench_file):
     assert lab.switched_on() == {"rail"}
 
 
+@pytest.mark.parametrize("mishap", ["short", "trip"])
+def test_an_enable_pin_does_not_feed_a_board_whose_rail_has_failed(open_lab, bench_file, mishap):
+    lab = open_lab(file=bench_file(rail=SUPPLY, enable=SUPPLY | {"never_above": "rail"}))
+    lab.bench.rail.apply(3.3)
+    lab.bench.enable.apply(3.3)
+    if mishap == "short":
+        lab.world.outputs["rail"].load = lambda volts: volts / 0.1
+    else:
+        lab.simulation.rear_ports["rail"].instrument._channel.switch(False)
+    with pytest.raises((BoardFault, BenchError), match="rail"):
+        lab.bench.rail.current()
+    assert not lab.switched_on()
+
+
 def test_a_chain_goes_off_from_its_lowest_link_and_motors_first():
     file = read(
         a=SUPPLY,

@@ -72,6 +72,7 @@ def states(guard, recheck=False):
     [
         ("voltage_setpoint", [2.998], "but holds"),
         ("current_limit", [3.0], "but holds"),
+        ("current_limit", [float("nan")], "but holds"),
         ("voltage", [2.97], "does not settle"),
         ("voltage", [2.99, 3.01], "does not settle"),
         ("is_on", [False], "switched its output off"),
@@ -129,6 +130,13 @@ def test_only_what_is_known_to_be_off_is_left_alone(dial):
     assert states(dial.guard, recheck=True) == [State.CONFIRMED]
     dial.guard.apply(3.0)
     assert (states(dial.guard), dial.on) == ([State.CONFIRMED], False)
+
+
+def test_an_output_that_was_seen_on_is_no_longer_known_to_be_off(dial):
+    assert states(dial.guard) == [State.CONFIRMED]
+    dial.is_on = Mock(side_effect=[True, False])
+    assert states(dial.guard, recheck=True) == [State.UNKNOWN]
+    assert states(dial.guard) == [State.CONFIRMED]
 
 
 def test_a_pin_goes_off_before_vcc_and_cannot_keep_vcc_on(dial):

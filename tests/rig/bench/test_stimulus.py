@@ -128,6 +128,17 @@ def test_a_script_may_catch_a_trip_and_try_again(lab, run):
     assert run.record("amps", lab.bench.meter.current()).verdict == "PASS"
 
 
+@pytest.mark.parametrize("how", ["off", "make_safe", "close", "asked"])
+def test_a_driver_that_raises_an_error_of_its_own_is_still_switched_off(lab, run, how):
+    lab.bench.supply._driver.is_limiting = lambda: bool(int("garbled"))
+    with suppress(ValueError):
+        change(lab.bench, how)
+    assert not lab.switched_on()
+    with pytest.raises(BenchError, match="supply: its driver raised ValueError"):
+        run.record("amps", 0.0)
+    assert stored(run) == ("ERROR", ["ERROR"])
+
+
 def test_a_caught_overload_may_be_recorded_if_nothing_was_measured_under_it(lab, run):
     overload(lab)
     with pytest.raises(BoardFault):
