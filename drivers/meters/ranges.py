@@ -2,40 +2,28 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from drivers.accuracy import Accuracy
 from drivers.roles import Range
 
 OVERRANGE = 1.25  # no meter here reads past 120 % of a range
-LEAD_OHMS = 0.2  # which the data sheets add for two wires and no null
 AC_VOLTS = "V AC"
 
 
-def amps(full_scale: float, of_reading: float, of_range: float, *, burden: float) -> Range:
+def _listed(
+    unit: str, full_scale: float, of_reading: float, of_range: float = 0.0, *, burden: float = 0.0
+) -> Range:
     """±(percent of the reading + percent of the range), and the volts dropped at full scale."""
     accuracy = Accuracy(of_reading, full_scale * of_range / 100)
-    return Range("A", full_scale, accuracy, burden / full_scale, unconfirmed=True)
+    return Range(unit, full_scale, accuracy, burden / full_scale, unconfirmed=True)
 
 
-def volts(full_scale: float, of_reading: float, of_range: float) -> Range:
-    accuracy = Accuracy(of_reading, full_scale * of_range / 100)
-    return Range("V", full_scale, accuracy, unconfirmed=True)
-
-
-def ac_volts(full_scale: float, of_reading: float, of_range: float) -> Range:
-    """An AC range, whose accuracy holds for a sine of 45 Hz to 20 kHz."""
-    accuracy = Accuracy(of_reading, full_scale * of_range / 100)
-    return Range(AC_VOLTS, full_scale, accuracy, unconfirmed=True)
-
-
-def ohms(full_scale: float, of_reading: float, of_range: float) -> Range:
-    accuracy = Accuracy(of_reading, full_scale * of_range / 100 + LEAD_OHMS)
-    return Range("Ω", full_scale, accuracy, unconfirmed=True)
-
-
-def hertz(up_to: float, of_reading: float, of_range: float = 0.0) -> Range:
-    """A counter has no ranges, but its accuracy goes by bands, for a signal of over 100 mV."""
-    return Range("Hz", up_to, Accuracy(of_reading, up_to * of_range / 100), unconfirmed=True)
+amps, volts, ohms = partial(_listed, "A"), partial(_listed, "V"), partial(_listed, "Ω")
+ac_volts = partial(_listed, AC_VOLTS)
+"""Its accuracy holds for a sine of 45 Hz to 20 kHz."""
+hertz = partial(_listed, "Hz")
+"""A counter has no ranges, but its accuracy goes by bands, for a signal of over 100 mV."""
 
 
 def in_its_band(frequency: float, ranges: Sequence[Range]) -> tuple[float, Range]:

@@ -24,6 +24,8 @@ HEADROOM = 1.1
 TRIES = 3  # on each range: a passing spike must not cost a finer range's answer
 SPIKY = "the meter kept overloading on a finer range; look for spikes or a loose lead"
 OPEN = "this is the end of the meter's range, and the resistance is higher"
+LEAD_OHMS = 0.2  # which the data sheets add for two wires and no null
+MIN_OPEN_OHMS = 1e6  # the end of a lower range might lie within a resistor's limits
 # The current range among them has a burden of a few ohms.
 FIRST_RANGE = {"A": 0.1, "V": 10.0, AC_VOLTS: 10.0, "Ω": 10e3, "Hz": 0.0}
 SMALL_AC, SMALL_AC_ERROR = 0.05, 0.001  # of the range: under the first, data sheets add the second
@@ -104,6 +106,11 @@ class GuardedMeter(Guard):
             widest = self._ranges("Ω")[-1]
             reading = self._reading(widest.full_scale, widest, CAREFUL).with_advice(OPEN)
         self._rest("V")  # on ohms, it would go on feeding the board
+        if reading.advice == OPEN and reading.value < MIN_OPEN_OHMS:
+            raise Overload(
+                f"{self._name} reads more than {engineering(reading.value, 'Ω')}, which may be an "
+                "open circuit; add the meter's widest range of ohms to `ranges`"
+            )
         return reading
 
     def read_on(self, range_: Range) -> Reading:
@@ -150,8 +157,9 @@ class GuardedMeter(Guard):
         if on.unit == AC_VOLTS and not self._ranges_itself and value < SMALL_AC * on.full_scale:
             noise += SMALL_AC_ERROR * on.full_scale
         unit = on.unit.removesuffix(" AC")
+        accuracy = replace(on.accuracy, offset=on.accuracy.offset + LEAD_OHMS * (unit == "Ω"))
         return self._sources.reading(
-            value, unit, on.accuracy, f"{_name(on)} range", noise=noise, floored=floored
+            value, unit, accuracy, f"{_name(on)} range", noise=noise, floored=floored
         )
 
     def _first(self, unit: str) -> Range:

@@ -63,6 +63,14 @@ def test_a_meters_certificate_is_used(bench_file):
     assert amps.uncertainty == pytest.approx(2 / 3**0.5 * (amps.value * 1e-4 + 1e-9))
 
 
+def test_a_certificate_does_not_vouch_for_the_leads(bench_file):
+    ohms = {"full_scale": 100, "unit": "Ω", "percent": 0.001, "offset": 1e-3}
+    with rig.sim.bench(bench_file("meter", meter={"accuracy": [ohms]})) as bench:
+        bench._host.simulation.world.taps["meter"].resistance = lambda: 1.0
+        reading = bench.meter.resistance()
+    assert reading.low < 1.0 < 1.1 < reading.value
+
+
 @pytest.mark.parametrize(
     ("changes", "words"),
     [

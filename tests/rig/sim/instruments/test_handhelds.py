@@ -5,7 +5,7 @@ import math
 import pytest
 
 import rig
-from drivers.errors import InputError
+from drivers.errors import BenchError, InputError
 from rig.bench.doctor.contract import try_contract
 from rig.bench.file import BenchFile
 from rig.bench.host import host_for
@@ -55,3 +55,11 @@ def test_a_function_that_is_not_listed_is_not_guessed_at(bench_of, a_handheld):
         assert bench.meter.current().unit == "A"
         with pytest.raises(InputError, match="no range in V; add it to `ranges`"):
             bench.meter.voltage()
+
+
+def test_an_open_circuit_is_not_read_as_a_few_kilohms(bench_of, a_handheld):
+    keys = a_handheld | {"ranges": [r for r in a_handheld["ranges"] if r["full_scale"] <= 6000]}
+    with rig.sim.bench(bench_of(meter=keys)) as bench:
+        world_of(bench).taps["meter"].resistance = lambda: math.inf
+        with pytest.raises(BenchError, match="more than 6 kΩ, which may be an open circuit"):
+            bench.meter.resistance()
