@@ -191,6 +191,11 @@ def misspelling(text: str) -> str:
     return ""
 
 
+def with_decimal_point(typed: str) -> str:
+    """`3,3 V` as `3.3 V`. 15,875 may be a whole number, so it is left for `split` to refuse."""
+    return re.sub(r"^([-+]?\d+),(?!\d{3}\b)(\d+)", r"\1.\2", typed)
+
+
 def split(text: str) -> tuple[str, str]:
     """The number and the unit, each as written. Raises InputError."""
     if "," in text:

@@ -15,6 +15,7 @@ from drivers.meters.handheld import (
 )
 from drivers.meters.ranges import AC_VOLTS
 from drivers.roles import Range
+from drivers.units import with_decimal_point
 
 EXAMPLES = {
     "V": "3.300 V",
@@ -44,8 +45,7 @@ class MeterByHand(Handheld):
     def _parse(self, answer: str) -> tuple[float, Range]:
         if OVERLOAD.fullmatch(answer):
             return self._on_its_range(Display(math.inf, 0.0, None))
-        # 1,234 may be a whole number, so it is left to be refused.
-        shown = read_display(re.sub(r"^([-+]?\d+),(?!\d{3}\b)(\d+)", r"\1.\2", answer))
+        shown = read_display(with_decimal_point(answer))
         unit = self._unit.removesuffix(" AC")
         # A bare 12.3 from a display in mA or kΩ would be out by a thousand.
         if shown.unit != unit:

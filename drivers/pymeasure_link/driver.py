@@ -55,11 +55,6 @@ class PyMeasureDriver:
         self._emptied_at = -1
         self._link.exchange(self._link.open)
 
-    @property
-    def writes(self) -> int:
-        """How many messages it has been sent."""
-        return self._adapter.writes
-
     @contextmanager
     def checked(self, what: str) -> Iterator[None]:
         """Surrounds one use. On a SCPI instrument, the error queue then shows that it went well.
@@ -67,10 +62,10 @@ class PyMeasureDriver:
         As in `Scpi`, that also shows that no stale reply was taken for an answer.
         """
         self.greet()
-        before = self.writes
+        before = self._adapter.writes
         with self._in_step_or_marked():
             yield
-            if self._has_error_queue and self.writes > before and not self._awaits_reply():
+            if self._has_error_queue and self._adapter.writes > before and not self._awaits_reply():
                 self._refuse_errors(self._queued_errors, what)
 
     def greet(self) -> None:
@@ -150,11 +145,11 @@ class PyMeasureDriver:
     @contextmanager
     def _in_step_or_marked(self) -> Iterator[None]:
         """Whatever cuts a use short, Ctrl-C included, may leave its reply on the way."""
-        before = self.writes
+        before = self._adapter.writes
         try:
             yield
         except BaseException as error:
-            if self.writes == before:
+            if self._adapter.writes == before:
                 raise
             self._link.in_step = False
             if isinstance(error, ValueError | LookupError) and not isinstance(error, RigError):

@@ -59,8 +59,10 @@ class Answers:
 def write_answers(path: Path, answers: Mapping[str, list[str]]) -> None:
     """The file is swapped in whole, so a run that is killed keeps what it had."""
     draft = path.with_suffix(".new")
+    # A question may be named like the file's own key. Questions are found in any letter case.
+    keyed = {"Version" if key == "version" else key: said for key, said in answers.items()}
     with writing(path):
-        draft.write_text(tomli_w.dumps({"version": VERSION, **answers}), "utf-8", "replace")
+        draft.write_text(tomli_w.dumps({"version": VERSION, **keyed}), "utf-8", "replace")
         draft.replace(path)
 
 

@@ -152,7 +152,7 @@ class Bench:
         """Notes in the wire log that a test begins."""
         self._instruments.mark(test)
         if not self._closed:
-            self._instruments.stimulus.begin_test()
+            self._instruments.begin_test()
 
     def timed(self, action: Callable[[], object]) -> tuple[int, int]:
         """When `action` began and ended, in the clock's nanoseconds. A replay gives the same."""

@@ -14,8 +14,7 @@ from pydantic import BaseModel, ValidationError
 from drivers.errors import InputError, suggest
 from drivers.settings import AddressSettings, GpioLines, HidSettings, PinSettings, Settings
 from rig.bench.device import StandardTable
-from rig.bench.own_driver import lacking_methods, load_driver
-from rig.bench.pymeasure_class import pymeasure_class
+from rig.bench.own_driver import lacking_methods, load_driver, pymeasure_class
 from rig.bench.simulator_settings import SimulatorSettings
 from rig.bench.standard import known_roles, standard_tables
 from rig.bench.tables import Table

@@ -8,7 +8,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from drivers.catalogue import EXTRAS
 from drivers.clock import Clock, SystemClock
 from drivers.connections import Connections
 from drivers.errors import BenchError, InputError
@@ -26,6 +25,8 @@ NO_OWN_CONNECTION = (
     "a simulation or a replay gives a driver no real address, so talk through connections.link"
 )
 
+EXTRAS = {"gpiod": "pi", "RPi.GPIO": "rpi-gpio", "hid": "hid", "cv2": "vision"}
+"""The extra of this package that installs each optional hardware library."""
 SIMULATOR = "rig.sim.hosts:open_host"
 """Found by name, as drivers are: the simulator is built on the bench, not the bench on it."""
 

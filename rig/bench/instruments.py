@@ -57,10 +57,6 @@ class Instruments:
         self._folder: Path | None = None
         self._captures = 0
 
-    def get(self, name: str) -> Any:
-        """What a plan is handed for this table."""
-        return self.guard(name).instrument
-
     def guard(self, name: str) -> Guard:
         """The table's guard. Its instrument is opened at the first call."""
         if name not in self._guards:
@@ -104,10 +100,15 @@ class Instruments:
             link.retire()
 
     def mark(self, test: str) -> None:
+        """Notes in the wire log that a test, or the closing, begins."""
         self._log.add(TEST, Event.NOTE, test)
         self._host.mark(test)
+
+    def begin_test(self) -> None:
+        """Forgets what the next test must not see. It may have to wait for an instrument."""
         for guard in self._guards.values():
             guard.begin_test()
+        self.stimulus.begin_test()
 
     def timed(self, action: Callable[[], object]) -> tuple[int, int]:
         start, end = self._host.timed(action)

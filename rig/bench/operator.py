@@ -1,6 +1,5 @@
 """The person at the bench. With nobody there, a question is an error and never a wait."""
 
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -206,8 +205,7 @@ def _one_of(options: list[str], answer: str) -> str:
 
 
 def _quantity(unit: str, answer: str) -> float:
-    # 15,875 may be a whole number, so it is left for `units` to refuse.
-    pointed = re.sub(r"^([-+]?\d+),(?!\d{3}\b)(\d+)", r"\1.\2", answer)
+    pointed = units.with_decimal_point(answer)
     value, written = units.parse(pointed)
     if written is None:
         value, written = units.parse(f"{pointed} {unit}")

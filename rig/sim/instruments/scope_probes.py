@@ -5,17 +5,14 @@ from contextlib import contextmanager
 from typing import Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rig.bench.tables import Table
-from rig.sim.elements import Resistor
+from rig.sim.elements import Floats, Resistor
 from rig.sim.tap import Tap
 from rig.sim.world import Net, World
 
 LOGIC_VOLTS = 3.3
 NOISE_VOLTS = 0.03
-
-Floats = NDArray[np.float64]
 
 
 @runtime_checkable

@@ -19,7 +19,7 @@ class ScpiSupply(ScpiInstrument):
         ratings: Sequence[Rating],
         commands: Mapping[str, Handler],
     ) -> None:
-        wired = {getattr(table.settings, "channel", 1): table.name for table in tables}
+        wired = {table.key("channel", 1): table.name for table in tables}
         self.channels = {
             str(n): SupplyChannel(world, wired.get(n, f"{tables[0].name} CH{n}"), rating)
             for n, rating in enumerate(ratings, start=1)

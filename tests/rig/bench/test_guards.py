@@ -241,7 +241,7 @@ def test_a_signal_itself_cuts_the_power_of_a_bench_that_outlives_the_run(lab, ou
     assert bool(lab.switched_on()) != outlives_run
 
 
-def test_first_aid_leaves_a_gap_after_a_frame_that_it_broke_into(lab):
+def test_a_stop_leaves_a_gap_after_a_frame_that_it_broke_into(lab):
     lab.bench.relays.on("motor")
     as_if_it_outlived_the_run(lab.bench)
     lab.bench._instruments._links["relays"]._port.write(b"\xa0\x02\x00\xa2")

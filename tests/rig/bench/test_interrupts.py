@@ -23,17 +23,17 @@ def heard():
 
 
 @pytest.mark.parametrize("number", SIGNALS)
-def test_every_bench_gets_first_aid_before_the_exception(heard, number):
-    aided = []
+def test_every_bench_is_stopped_before_the_exception(heard, number):
+    stopped = []
 
     def emergency_off():
         signal.raise_signal(signal.SIGINT)
-        aided.append("second")
+        stopped.append("second")
 
     with interrupts.caught(lambda _: 1 / 0), interrupts.caught(wait_until_off=emergency_off):
         with pytest.raises(Stopped, match=number.name):
             signal.raise_signal(number)
-        assert (aided, heard) == (["second"], [])
+        assert (stopped, heard) == (["second"], [])
     signal.raise_signal(number)
     assert heard == [number]
 
@@ -49,12 +49,12 @@ def test_signals_stay_caught_until_the_last_bench_closes():
 @pytest.mark.parametrize(("grace", "stops"), [(60, 1), (-1, 2)])
 def test_a_second_signal_counts_only_after_the_grace(monkeypatch, grace, stops):
     monkeypatch.setattr(interrupts, "GRACE_SECONDS", grace)
-    aided = []
-    with interrupts.caught(lambda _: aided.append(True)):
+    stopped = []
+    with interrupts.caught(lambda _: stopped.append(True)):
         for _ in range(2):
             with suppress(Stopped):
                 signal.raise_signal(signal.SIGINT)
-    assert len(aided) == stops
+    assert len(stopped) == stops
 
 
 def test_a_held_signal_waits_for_the_outermost_hold_and_comes_once(heard):
@@ -75,7 +75,7 @@ def test_a_held_signal_waits_for_the_outermost_hold_and_comes_once(heard):
     assert heard == [signal.SIGTERM]
 
 
-def test_a_swallowed_signal_can_be_insisted_on_but_not_by_the_next_bench():
+def test_a_swallowed_signal_is_raised_again_but_not_for_the_next_bench():
     with interrupts.caught():
         with suppress(Stopped):
             signal.raise_signal(signal.SIGTERM)

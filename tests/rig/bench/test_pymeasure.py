@@ -238,6 +238,6 @@ def test_a_mistake_in_its_table_is_named(keys, words):
 
 
 def test_without_pymeasure_the_extra_is_named(monkeypatch):
-    monkeypatch.setattr("rig.bench.pymeasure_class.find_spec", lambda name: None)
+    monkeypatch.setattr("rig.bench.own_driver.find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install '\.\[pymeasure\]'"):
         BenchFile.read(bench_file())

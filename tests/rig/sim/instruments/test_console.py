@@ -95,6 +95,14 @@ def test_a_board_that_chatters_still_fails_in_time(open_):
         bench.console.expect("done", timeout=1)
 
 
+def test_closing_does_not_wait_for_a_board_that_chatters(open_):
+    bench = open_(*[b"tick\n"] * 500)
+    bench.console.send("go")
+    began = bench.clock.now_ns()
+    bench.close()
+    assert (bench.clock.now_ns() - began) / 1e9 < 0.5
+
+
 def test_a_missing_port_is_the_benchs_error(open_):
     bench = open_(b"1.4.2\n")
     bench._host.simulation.rear_ports["console"].unplugged = True

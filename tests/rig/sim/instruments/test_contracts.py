@@ -15,6 +15,7 @@ from rig.bench.doctor.contract import try_contract
 from rig.bench.file import BenchFile, table_kind
 from rig.bench.host import Scenario, host_for
 from rig.bench.instruments import Instruments
+from rig.bench.roles import ROLES
 from rig.bench.safe_state import SafeState
 from rig.bench.safety import unsafe
 from rig.sim.assembly import Simulation
@@ -48,18 +49,7 @@ def strike_once(world, mishap, skipping):
 def test_every_driver_is_among_the_choices(choices):
     tried = {keys["driver"] for each in choices.values() for keys in each.values()}
     assert tried == {
-        name
-        for role in (
-            "supply",
-            "meter",
-            "load",
-            "generator",
-            "scope",
-            "console",
-            "relays",
-            "capture",
-        )
-        for name in table_kind(role).drivers
+        name for role in ROLES.keys() - {"camera"} for name in table_kind(role).drivers
     }
 
 
@@ -167,7 +157,7 @@ def is_made_safe_by_a_newcomer(bench_of):
 
 
 def test_supply_is_made_safe_by_a_newcomer(is_made_safe_by_a_newcomer, a_supply):
-    is_made_safe_by_a_newcomer(lambda old: old.get("supply").apply(3.0), supply=a_supply)
+    is_made_safe_by_a_newcomer(lambda old: old.guard("supply").apply(3.0), supply=a_supply)
 
 
 def test_two_tables_share_an_hmp_and_its_master_switch(bench_of, choices):
@@ -291,7 +281,7 @@ def test_relays_all_go_off_although_no_reply_comes_back(bench_of, a_relay_board)
 
 def test_relays_are_made_safe_by_a_newcomer(is_made_safe_by_a_newcomer, a_relay_board):
     def start(old):
-        old.get("relays").on("motor")
+        old.guard("relays").on("motor")
 
     is_made_safe_by_a_newcomer(start, relays=a_relay_board, ir_sync=SYNC)
 

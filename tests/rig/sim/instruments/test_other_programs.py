@@ -162,7 +162,7 @@ def test_our_modbus_driver_switches_a_pymodbus_server(peers, wait_until):
     with subprocess.Popen([peers, "-c", PYMODBUS, str(port)], stdout=subprocess.PIPE) as server:
         try:
             wait_until(lambda: accepts(port))
-            relays = instruments.get("relays")
+            relays = instruments.guard("relays")
             assert (relays.is_on("lights"), relays.is_on("spare")) == (False, True)
             relays.on("lights")
             relays.off("spare")
