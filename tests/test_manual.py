@@ -1,8 +1,8 @@
 """Does what the manual says, page by page, in a copy of the checkout with no real bench.
 
 An `sh` block must succeed, and a `console` block must print what it shows, but for its numbers.
-`python` is run and `toml` is loaded. Commands in a plain block need hardware, the network or
-minutes, so only their words are checked.
+`python` is run and `toml` is loaded; test_manual_benches.py runs the bench files. Commands in a
+plain block need hardware, the network or minutes, so only their words are checked.
 """
 
 import os
@@ -20,8 +20,6 @@ import pytest
 from reports.limits import Limits
 from reports.project import LimitsFile
 from rig.bench.answers import Answers
-from rig.bench.choice import default_simulation
-from rig.bench.file import BenchFile
 from rig.sim.dice_o_matic.buckets import Cube
 from rig.sim.dice_o_matic.render import render
 from rig.sim.dice_o_matic.shot import Shot
@@ -46,6 +44,10 @@ def pages_with(*languages):
     return [
         page for page in PAGES if page not in HAVE_THEIR_OWN_TESTS and blocks_of(page, *languages)
     ]
+
+
+def is_bench(text):
+    return "driver =" in text or tomllib.loads(text).keys() & {"supply", "meter", "simulator"}
 
 
 def shell(command, statuses=(0,)):
@@ -143,39 +145,20 @@ def test_the_commands_and_programs_of_a_page(page, checkout, program, monkeypatc
         {"sh": run_commands, "console": run_session, "python": run_python}[language](text)
 
 
-@pytest.fixture
-def the_guides_driver(monkeypatch):
-    """It is forgotten afterwards, since other tests have a module of that name."""
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    Path("my_drivers.py").write_text(blocks_of("adding-a-driver", "python")[0][1], "utf-8")
-    yield
-    sys.modules.pop("my_drivers", None)
-
-
-@pytest.mark.usefixtures("the_guides_driver")
 @pytest.mark.parametrize("page", pages_with("toml"))
 def test_the_files_of_a_page_load(page):
-    default = default_simulation()
-    for _, text in blocks_of(page, "toml"):
+    for text in (text for _, text in blocks_of(page, "toml") if not is_bench(text)):
         document = tomllib.loads(text)
         Path("example.toml").write_text(text, encoding="utf-8")
         if "smooth" in document:
             assert Answers.load(Path("example.toml")).take("smooth", {}) == "yes"
         elif "scripts" in document:
             assert LimitsFile.read(Path("example.toml")).optional
-        elif "version" in document and "supply" not in document:
+        else:
             defaults = sorted(ROOT.glob("test_plans/**/limits.toml"))
             others = ("identity", "start_up")  # plans of the reader's own
             limits = Limits.load(*defaults, plans=others, override=Path("example.toml"))
             assert limits.describe() != Limits.load(*defaults).describe()
-        else:  # a bench file, or keys to add to one
-            whole = {
-                name: table if "driver" in table else default.get(name, {}) | table
-                for name, table in document.items()
-                if isinstance(table, dict)
-            }
-            file = BenchFile.of(default | whole, str(Path("bench.toml").absolute()))
-            assert document.keys() - {"version", "simulated", "simulator"} <= file.tables.keys()
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -13,16 +13,12 @@ import tomli_w
 import rig
 from rig.bench.choice import default_simulation
 from rig.devices.dice_o_matic.specification import specification_of
-from tests.test_manual import BLOCK, ROOT, blocks_of, pages_with, text_of
+from tests.test_manual import BLOCK, ROOT, blocks_of, is_bench, pages_with, text_of
 
 SIMULATED_AS = {"my_drivers": ("supply", "DP832"), "pymeasure.": ("awg", "33220A")}
 """The models that the manual gives for drivers that are not the rig's."""
 PLANS = {"puzzle_die": "puzzle_fit", "caliper": "puzzle_fit", "rubiks_clock": "clock_twin"}
 """An operator works these tables, so only a plan can use them."""
-
-
-def is_bench(text):
-    return "driver =" in text or tomllib.loads(text).keys() & {"supply", "meter", "simulator"}
 
 
 def simulated(text):

@@ -80,9 +80,8 @@ def worst_pin_amps(monkeypatch):
 
 
 @pytest.mark.study
-@pytest.mark.parametrize("plans", [PLANS, STATIC], ids=["all plans", "the card's plans"])
-def test_sound_dice_pass(run_plans, study_size, plans):
-    runs = (run_plans(*unit(seed), plans=plans) for seed in range(study_size(1, 200)))
+def test_sound_dice_pass(run_plans, study_size):
+    runs = (run_plans(*unit(seed), plans=PLANS) for seed in range(study_size(1, 200)))
     assert [(run.record["serial"], unpassed(run)) for run in runs if run.status] == []
 
 

@@ -18,6 +18,8 @@ MAX_REACH = 0.15  # volts from a sample, along that slope
 
 @dataclass(frozen=True)
 class Idle:
+    """What the undriven card draws at one Vcc."""
+
     volts: Reading
     """The voltage at the card."""
     amps: Reading

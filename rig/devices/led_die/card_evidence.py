@@ -19,6 +19,7 @@ GROUPS = ("A", "B", "C", "D", "E", "AB", "CD", "AC", "BD", "AD", "BC")
 """The channels that one fault, or one open LED in each, could set apart from the rest."""
 ALIKE = 0.06  # sound channels are within this share of their mean
 DARK_AMPS = 0.2e-3
+ACROSS, PAST_AN_LED = 1.8, 17.0  # the most of `growth_in_the_dark` for each kind of leak
 
 
 class Odd(NamedTuple):

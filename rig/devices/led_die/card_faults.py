@@ -1,39 +1,29 @@
-"""The faults of the card and of the pins that drive it, from Kirchhoff's laws."""
+"""The faults of the card's LEDs and joints, from Kirchhoff's laws."""
 
 import math
-from collections.abc import Iterable
 
 from rig.devices.diagnosis import Suspect
-from rig.devices.led_die.card_evidence import ALIKE, OF_THE_GHOST, CardEvidence, Odd, doubt, least
-from rig.devices.led_die.faces import CHANNEL_LEDS
+from rig.devices.led_die.card_evidence import (
+    ACROSS,
+    ALIKE,
+    OF_THE_GHOST,
+    PAST_AN_LED,
+    CardEvidence,
+    Odd,
+    doubt,
+    least,
+)
+from rig.devices.led_die.faces import CHANNEL_LEDS, LEVEL_OF, PIN_CHANNELS, PIN_OF
+from rig.devices.led_die.pin_faults import USE, any_of, either
 
-PIN_CHANNELS = ("AB", "CD", "E")
-PIN_OF = {channel: pin for pin, channels in enumerate(PIN_CHANNELS) for channel in channels}
-LEVEL_OF = {"A": "high", "B": "low", "C": "high", "D": "low", "E": "high"}
 KINDS = {  # the limits file, then a pair's amps at 1.9 V and at 3 V, and the ghost's at 3 V
     "old green (GaP)": ("green", 1.2e-3, 31e-3, 3.1e-6),
     "bright green (InGaN)": ("ingan", 1.4e-6, 10e-3, 0.0),
     "white or blue": ("white", 27e-6, 5.7e-3, 5.5e-6),
     "red, with resistors": ("resistor", 1.8e-3, 12e-3, 24e-6),
 }
-USE = "give --limits test_plans/led_die/cards/{}.toml"
 UNPLUGGED = Suspect("the card is unplugged", ("card_absent",))
-ACROSS, PAST_AN_LED = 1.8, 17.0  # the most of `growth_in_the_dark` for each kind of leak
 SOUND_PATHS_DIFFER = 2e-6  # amps, at most
-FLOATING_AMPS = 5e-6  # the most that a card with nothing on a rail draws at the gate
-SHORTED_AMPS = 12e-3  # less may be a leak, or a short among LEDs that need more voltage
-FIRST_TESTS = ("test_no_pin_held_low", "test_no_short")
-
-
-def upsetting_everything(card: CardEvidence) -> Suspect | None:
-    """A fault that stops the run at its gate, or one of a pin, which every plan then meets."""
-    if at_the_gate := _at_the_gate(card):
-        return at_the_gate
-    if card.seen.tests_with("keeps_resetting"):
-        text = "the controller resets under load, as with a cracked joint in its supply"
-        return Suspect(text, ("brown_out",))
-    is_leaky = (card.growth_in_the_dark() or math.inf) < PAST_AN_LED
-    return _stuck_pin(card) or (None if is_leaky else _bridge(card) or _dead_pin(card))
 
 
 def of_the_leds(card: CardEvidence) -> Suspect | None:
@@ -50,110 +40,6 @@ def of_the_leds(card: CardEvidence) -> Suspect | None:
     if card.unlit_leds:  # on a bare card, the operator is all there is
         return _open(card.unlit_leds) if len(card.lit) < len(CHANNEL_LEDS) else None
     return _all_alike(card) if odd else _from_pairs_alone(card)
-
-
-def _at_the_gate(card: CardEvidence) -> Suspect | None:
-    if card.seen.failed("knee_current"):
-        return Suspect(f"the LEDs conduct early, as red ones do: {USE.format('red')}", ())
-    if low := card.seen.failed("pull_up_level"):
-        return _held_low(card, [int(str(row.conditions["pin"])) for row in low])
-    if card.seen.failed("floating_current"):
-        return _held_high(card)
-    for test in card.seen.failed_tests:
-        if test.test not in FIRST_TESTS or "keeps_resetting" in test.codes:
-            continue
-        if "channel_fixed" in test.codes:
-            return Suspect("an LED on that channel's pin is shorted, or the pin is stuck", ())
-        case = test.conditions.removeprefix("case=")
-        if case not in CHANNEL_LEDS:
-            return Suspect(f"vcc is shorted to {'p2' if case == 'p2_low' else 'gnd'}", ())
-        leds, rail = CHANNEL_LEDS[case], "gnd" if LEVEL_OF[case] == "high" else "vcc"
-        text = f"LED {_or(leds)} is shorted, or p{PIN_OF[case]} leaks heavily to {rail}"
-        return Suspect(text, tuple(f"led{led}_shorted" for led in leds))
-    return None
-
-
-def _held_low(card: CardEvidence, pins: list[int]) -> Suspect | None:
-    """A pin that is truly low lights the pair above it. p2 has none, so its causes look alike."""
-    if len(pins) > 1:
-        return None
-    pin, floating = pins[0], card.seen.rows("floating_current")
-    if pin == 2:
-        text = "p2 is stuck low or never drives, or LED 5 is shorted, or current leaks past it"
-        return Suspect(text, ("p2_stuck_low", "p2_dead", "led5_shorted", "led5_leaky"))
-    leds, amps = CHANNEL_LEDS[PIN_CHANNELS[pin][0]], card.seen.value("floating_current")
-    shorted = Suspect(
-        f"LED {_or(leds)} is shorted, or p{pin} is stuck low",
-        (*(f"led{led}_shorted" for led in leds), f"p{pin}_stuck_low"),
-    )
-    leaky = Suspect(f"current leaks past LED {_or(leds)}, from p{pin} to gnd, as through flux", ())
-    dead = Suspect(f"p{pin} cannot drive high, or never drives", (f"p{pin}_dead",))
-    if not floating:
-        return _any_of([shorted, leaky, dead])
-    if amps > SHORTED_AMPS:
-        return shorted
-    return _any_of([leaky, shorted]) if least(floating[0]) > FLOATING_AMPS else dead
-
-
-def _held_high(card: CardEvidence) -> Suspect:
-    """The meter tells p0 from p1, unless the current passes neither."""
-    pins = [int(row.value) for row in card.seen.rows("pin_fed_from_vcc")] or [0, 1]
-    leds = [led for pin in pins for led in CHANNEL_LEDS[PIN_CHANNELS[pin][1]]]
-    shorted = Suspect(f"LED {_or(leds)} is shorted", tuple(f"led{led}_shorted" for led in leds))
-    if len(pins) > 1:
-        text = f"{shorted.text}, or a pin is held high, or the card's vcc leaks to gnd"
-        return Suspect(text, shorted.candidates)
-    if card.seen.value("floating_current") > SHORTED_AMPS:
-        return shorted
-    text = f"current leaks past LED {_or(leds)}, from vcc to p{pins[0]}; or {shorted.text}"
-    return Suspect(text, ("leaky_led", *shorted.candidates))
-
-
-def _stuck_pin(card: CardEvidence) -> Suspect | None:
-    """Its channel is on already, so to drive it adds nothing. Only a low pin loads the meter."""
-    is_low = card.seen.failed("ghost_current", "high")
-    if not card.seen.failed("idle_current"):
-        return None
-    lit = {led for case, led in card.stray_leds if case == "none"}
-    channels = [name for name, leds in CHANNEL_LEDS.items() if lit >= set(leds)]
-    if not card.was_looked_at:
-        levels = {"low" if is_low else "high"} if card.ghosts else {"low", "high"}
-        channels = [name for name in sorted(card.dark) if LEVEL_OF[name] in levels]
-    if len({PIN_OF[name] for name in channels}) != 1:
-        return None
-    ways = [(PIN_OF[name], LEVEL_OF[name]) for name in channels]
-    text = ", or ".join(f"p{pin} is stuck {level}" for pin, level in ways)
-    return Suspect(text, tuple(f"p{pin}_stuck_{level}" for pin, level in ways))
-
-
-def _bridge(card: CardEvidence) -> Suspect | None:
-    if card.dark or card.seen.failed("idle_current") or card.growth_in_the_dark() is not None:
-        return None
-    if card.seen.failed("unlit_current"):  # and LED 5 adds to that pin's ghost path
-        strays = {led for case, led in card.stray_leds if case == "p2_low"}
-        pins = [pin for pin, name in enumerate("BD") if strays & set(CHANNEL_LEDS[name])]
-        return _bridged([(pin, 2) for pin in pins or (0, 1)])
-    if len(card.seen.failed("ghost_path", "low")) == 2:
-        # Either pin shuts both paths, although they are open while no pin is driven.
-        idle = next((row.base_value for row in card.seen.rows("unlit_current")), 0.0)
-        if idle > 5 * sum(card.paths) and idle > 0.5e-6:
-            return _bridged([(0, 1)])
-    return None
-
-
-def _dead_pin(card: CardEvidence) -> Suspect | None:
-    """A channel that draws nothing. The probe, if it was used, tells the pin from the LEDs."""
-    seen, dark = card.seen, "".join(sorted(card.dark))
-    probed = seen.rows("face_shown")
-    if dark not in ("A", "B", "C", "D", "E", "AB", "CD") or seen.failed("idle_current"):
-        return None
-    if not seen.failed("face_shown") if probed else len(dark) == 1:
-        return None
-    if (pin := PIN_OF[dark[0]]) == 2:
-        return Suspect("p2 is stuck low or never drives", ("p2_stuck_low", "p2_dead"))
-    if len(dark) == 1:
-        return Suspect(f"p{pin} cannot drive {LEVEL_OF[dark]}", ())
-    return Suspect(f"p{pin} never drives, or its wire to the card is open", (f"p{pin}_dead",))
 
 
 def _unplugged(card: CardEvidence) -> Suspect | None:
@@ -221,7 +107,7 @@ def _leak(card: CardEvidence) -> Suspect | None:
     from_vcc = sum(card.paths) > 1.12 * total
     leds = CHANNEL_LEDS[PIN_CHANNELS[pin][from_vcc]]
     where = f"from vcc to p{pin}" if from_vcc else f"from p{pin} to gnd"
-    text = f"current leaks past LED {_or(leds)}, {where}, as through flux"
+    text = f"current leaks past LED {either(leds)}, {where}, as through flux"
     return Suspect(text, ("leaky_led",))
 
 
@@ -242,12 +128,12 @@ def _weak(card: CardEvidence, odd: Odd) -> Suspect | None:
         return Suspect(found.text, names or found.candidates)
     causes = []
     if like_one_open and not card.was_looked_at:
-        pairs = " and ".join(f"LED {_or(CHANNEL_LEDS[name])}" for name in channels)
+        pairs = " and ".join(f"LED {either(CHANNEL_LEDS[name])}" for name in channels)
         verb = "is" if len(channels) == 1 else "are"
         causes.append(Suspect(f"{pairs} {verb} open or reversed", names or _open(leds).candidates))
     if resistive := _resistive(channels, one_led_will_do=odd.share > card.single - ALIKE):
         causes.append(resistive)
-    return _any_of(causes) if not dark or set(dark) == set(leds) else None
+    return any_of(causes) if not dark or set(dark) == set(leds) else None
 
 
 def _resistive(channels: str, *, one_led_will_do: bool) -> Suspect | None:
@@ -269,13 +155,13 @@ def _dark_channels(card: CardEvidence, channels: str, leds: list[int]) -> Suspec
     if channels == "E":
         causes = [_open(leds), Suspect("p2's wire to the card is open", ())]
         stuck = Suspect("p2 is stuck low or never drives", ("p2_stuck_low", "p2_dead"))
-        return _any_of(causes if probed else [*causes, stuck])
+        return any_of(causes if probed else [*causes, stuck])
     if channels in PIN_CHANNELS:
         return Suspect(f"p{pin}'s wire to the card is open", ())
     if len(channels) > 1:
         return None
     driver = [] if probed else [Suspect(f"p{pin} cannot drive {LEVEL_OF[channels]}", ())]
-    return _any_of([_open(leds), *driver])
+    return any_of([_open(leds), *driver])
 
 
 def _strong(card: CardEvidence, odd: Odd) -> Suspect | None:
@@ -286,10 +172,10 @@ def _strong(card: CardEvidence, odd: Odd) -> Suspect | None:
         if len(card.unlit_leds) == len("ABCD"):
             return _open(card.unlit_leds)
         opens = [] if card.was_looked_at else [Suspect("each pair has an open LED", ())]
-        return None if card.unlit_leds else _any_of([_strong_centre(), *opens])
+        return None if card.unlit_leds else any_of([_strong_centre(), *opens])
     if len(odd.channels) > 1 or set(card.unlit_leds) - set(leds := CHANNEL_LEDS[odd.channels]):
         return None
-    return Suspect(f"LED {_or(leds)} is of a colour that needs less voltage", ())
+    return Suspect(f"LED {either(leds)} is of a colour that needs less voltage", ())
 
 
 def _strong_centre() -> Suspect:
@@ -333,19 +219,5 @@ def _open(leds: list[int]) -> Suspect:
     return Suspect(f"{who} open, reversed, or of a colour that needs more voltage", names)
 
 
-def _bridged(pairs: list[tuple[int, int]]) -> Suspect:
-    text = ", or ".join(f"p{a} is bridged to p{b}" for a, b in pairs)
-    return Suspect(text, tuple(f"p{a}_p{b}_bridged" for a, b in pairs))
-
-
-def _any_of(causes: list[Suspect]) -> Suspect | None:
-    text = "; or ".join(cause.text for cause in causes)
-    return Suspect(text, tuple(n for cause in causes for n in cause.candidates)) if causes else None
-
-
 def _is_near(value: float, usual: float, factor: float) -> bool:
     return value > 0 and abs(math.log(value / usual)) < math.log(factor)
-
-
-def _or(leds: Iterable[int]) -> str:
-    return " or ".join(map(str, leds))

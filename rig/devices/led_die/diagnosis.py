@@ -7,17 +7,16 @@ own rules. Only a fault of a pin upsets both.
 from collections.abc import Iterator
 
 from rig.devices.diagnosis import Evidence, Suspect
-from rig.devices.led_die import card_faults, program_faults
+from rig.devices.led_die import card_faults, pin_faults, program_faults
 from rig.devices.led_die.card_evidence import OF_THE_CARD, CardEvidence
-
-UNKNOWN = Suspect("like no known fault", ())
+from rig.devices.rules import UNKNOWN
 
 
 def suspects(seen: Evidence) -> Iterator[Suspect]:
     """The one suspect, which lists every cause that would look the same."""
     card = CardEvidence(seen)
     symptoms = card.symptoms
-    if of_a_pin := card_faults.upsetting_everything(card):
+    if of_a_pin := pin_faults.upsetting_everything(card):
         yield of_a_pin
         return
     found = [card_faults.of_the_leds(card)] if symptoms & OF_THE_CARD else []

@@ -6,6 +6,9 @@ is a digit for each channel in the order of the scan, such as `10101` for a five
 
 CHANNELS = "ABCDE"
 CHANNEL_LEDS = {"A": (1, 9), "B": (2, 8), "C": (3, 7), "D": (4, 6), "E": (5,)}
+PIN_CHANNELS = ("AB", "CD", "E")
+PIN_OF = {channel: pin for pin, channels in enumerate(PIN_CHANNELS) for channel in channels}
+LEVEL_OF = {"A": "high", "B": "low", "C": "high", "D": "low", "E": "high"}
 FACES = (1, 2, 3, 4, 5, 6)
 
 _UPRIGHT = {1: "00001", 2: "10000", 3: "00101", 4: "10100", 5: "10101", 6: "11100"}
@@ -16,6 +19,7 @@ _BY_PATTERN = {_TURNED[face]: (face, True) for face in FACES} | {
 
 
 def pattern_of(face: int, turned: bool = False) -> str:
+    """The channels that a face lights."""
     return (_TURNED if turned else _UPRIGHT)[face]
 
 

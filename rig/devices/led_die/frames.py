@@ -61,6 +61,7 @@ class Frames:
         return face_of(self.patterns[0])[0] if len(set(self.patterns)) == 1 else 0
 
     def faces_per_second(self) -> Reading:
+        """How often a real face arrives, in hertz. Complements do not count."""
         arrivals = [n for n in self._changes() if face_of(self.patterns[n])[0]]
         return self._rate(arrivals, 1 / self.period, "Hz")
 

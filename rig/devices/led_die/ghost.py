@@ -24,6 +24,8 @@ SHOWS_A_SLOPE = 3  # times its uncertainty. Any less, and Vcc is not what limits
 
 @dataclass(frozen=True)
 class Sample:
+    """A current, with the supply's setting and voltage and the meters' drop, in volts."""
+
     setpoint: float
     readback: Reading
     burden: Reading
@@ -31,10 +33,12 @@ class Sample:
 
     @property
     def card_volts(self) -> Reading:
+        """What reached the card."""
         return self.readback - self.burden
 
     @property
     def shows_a_slope(self) -> bool:
+        """Whether the current is clear enough of zero to give a slope."""
         return self.amps.value >= SHOWS_A_SLOPE * self.amps.uncertainty
 
 

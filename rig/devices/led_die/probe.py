@@ -8,20 +8,13 @@ from numpy.typing import NDArray
 
 from drivers.edges import Edges, Level, Ticks, Traces
 from drivers.errors import InputError
-from rig.devices.led_die.faces import CHANNELS
+from rig.devices.led_die.faces import CHANNELS, LEVEL_OF, PIN_OF
 
 Levels = NDArray[np.int8]
 
 _SENSE_LINES = {"a", "b", "c", "d", "e"}
 _PINS = {"p0", "p1", "p2"}
 _PORT_BITS = {"v0", "v1", "v2", "d0", "d1", "d2"}
-_LIT_BY = {
-    "A": ("p0", Level.HIGH),
-    "B": ("p0", Level.LOW),
-    "C": ("p1", Level.HIGH),
-    "D": ("p1", Level.LOW),
-    "E": ("p2", Level.HIGH),
-}
 
 
 def lit_channels(traces: Traces) -> Traces:
@@ -30,7 +23,7 @@ def lit_channels(traces: Traces) -> Traces:
     if named.keys() >= _SENSE_LINES:
         return {channel: named[channel.lower()] for channel in CHANNELS}
     pins = _pins(named)
-    return {channel: _while_at(pins[pin], level) for channel, (pin, level) in _LIT_BY.items()}
+    return {c: _while_at(pins[f"p{PIN_OF[c]}"], Level[LEVEL_OF[c].upper()]) for c in CHANNELS}
 
 
 def side_by_side(channels: Sequence[Edges]) -> tuple[Ticks, list[Levels]]:

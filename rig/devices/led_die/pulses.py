@@ -30,6 +30,7 @@ class Pulses:
 
     def without_glitches(self) -> Self:
         # The upper quartile is a true slot even if each comes with two glitches.
+        """Those that last for a tenth of a slot or more, or that the capture cut."""
         slot = np.quantile(self.widths, 0.75, method="lower")
         keep = (self.widths >= slot / 10) | ~(self.rose & self.fell)
         return type(self)(self.starts[keep], self.widths[keep], self.rose[keep], self.fell[keep])

@@ -13,8 +13,6 @@ from rig.devices.led_die.pulses import Pulses, frame_starts
 from rig.signals import mean_of
 from rig.signals.sampling import STAMPS, TIMEBASE
 
-__all__ = ["Scan", "analyse_scan", "lit_channels", "timing_diagram"]
-
 _FINER_STAMPS = "capture with finer time stamps, as from a logic analyser"
 _NOT_SEEN = Reading(math.nan, math.nan, "s")
 

@@ -37,10 +37,10 @@ class Audit:
         return brief and not self.imbalance and not self.repeats
 
 
-def audit(faces: Sequence[int], ring: bool = True) -> Audit:
-    """A table is a ring, whose end leads to its start. A stretch that was observed is not."""
+def audit(faces: Sequence[int]) -> Audit:
+    """A table is a ring, whose end leads to its start."""
     counts = Counter(faces)
-    closed, twice = ([*faces, *faces[:1]], [*faces, *faces]) if ring else (faces, faces)
+    closed, twice = [*faces, *faces[:1]], [*faces, *faces]
     return Audit(
         counts=tuple(counts[face] for face in FACES),
         repeats=sum(face == following for face, following in pairwise(closed)),

@@ -12,7 +12,7 @@ from rig.bench.bench import Bench
 from rig.bench.operator import Operator
 from rig.devices.led_die.burden import CONTROLLER_AMPS, FEED_METER, somewhere_between
 from rig.devices.led_die.currents import RESTING_BURDEN, Currents
-from rig.devices.led_die.faces import CHANNEL_LEDS
+from rig.devices.led_die.faces import CHANNEL_LEDS, LEVEL_OF, PIN_OF
 from rig.devices.led_die.ghost import refer_to
 from rig.devices.led_die.powered import SETTLES, PoweredDie
 from rig.devices.led_die.ratios import mismatch
@@ -21,10 +21,8 @@ T = TypeVar("T")
 
 CASES: dict[str, tuple[int, ...]] = {"none": (), **CHANNEL_LEDS, "p2_low": ()}
 """The LEDs that each state of the pins lights."""
-PINS = {
-    "none": "no pin driven",
-    **{"A": "p0 high", "B": "p0 low", "C": "p1 high", "D": "p1 low", "E": "p2 high"},
-    "p2_low": "p2 low",
+PINS = {"none": "no pin driven", "p2_low": "p2 low"} | {
+    channel: f"p{PIN_OF[channel]} {level}" for channel, level in LEVEL_OF.items()
 }
 MAX_DOUBT = 0.06  # volts, which is 6 % of a pair's current
 MAX_STEP, MAX_OFFSET = 1e-3, 10e-3  # amps, of a readback for which the limits have room
@@ -174,6 +172,7 @@ def _leds_are(leds: Sequence[int]) -> str:
 
 
 def leds_in(answer: str) -> tuple[int, ...]:
+    """The LEDs that an operator's answer names, such as `1 and 9`."""
     if answer.lower() in ("none", "0"):
         return ()
     if not re.fullmatch(r"[1-9]([1-9,;&\s]|and)*", answer.lower()):

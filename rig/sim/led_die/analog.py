@@ -23,6 +23,7 @@ class SpeedInput:
         self._level = min(255, int(1023 * pi / vcc) >> 2) if vcc else 0
 
     def sample(self, slots: int) -> None:
+        """Reads pi in each of so many slots."""
         self._block += [self._level] * min(slots, 2 * SAMPLES + slots % SAMPLES)
         while len(self._block) >= SAMPLES:
             self.speed = sum(self._block[:SAMPLES]) // SAMPLES
@@ -42,10 +43,12 @@ class Sender:
         self._sent.append((from_ns, self.levels[face] if face else math.nan))
 
     def forget_before(self, at_ns: int) -> None:
+        """Drops the levels that were no longer in force by then."""
         past = sum(since_ns <= at_ns for since_ns, _ in self._sent)
         del self._sent[: max(0, past - 1)]
 
     def pulses(self, from_ns: int, until_ns: int, slot_ns: int) -> Pulses:
+        """Those sent after one time, and up to the other."""
         slots = np.arange(from_ns // slot_ns, until_ns // slot_ns + 1)
         when = np.add.outer(slots, PULSES_IN_SLOT).ravel()
         times = ((when + self._rng.uniform(-WANDER, WANDER, len(when))) * slot_ns).astype(np.int64)

@@ -12,7 +12,8 @@ from drivers.settings import PinSettings
 from rig.bench.file import BenchFile
 from rig.bench.tables import Table
 from rig.sim.gpio.wiring import PinLoad
-from rig.sim.led_die.circuit import LED_TYPES, Card, Drive, Solution, solve
+from rig.sim.led_die.card import LED_TYPES, Card
+from rig.sim.led_die.circuit import Drive, Solution, solve
 from rig.sim.led_die.controller import Controller, Port
 from rig.sim.led_die.model import Model
 from rig.sim.led_die.pins import READS_HIGH, Damage, drives, probe_changes, shorted_lines
@@ -37,6 +38,8 @@ DRIVEN_SHARE = 0.25  # of Vcc, to either side of the middle: a loaded pin stops 
 
 
 class Board:
+    """The card, its controllers and the wire on po, as one part of the world."""
+
     def __init__(self, world: World, file: BenchFile) -> None:
         spread, firmware = world.spread("die"), world.scenario.firmware
         self.card = Card.of(_card_kind(file), spread)
@@ -101,6 +104,7 @@ class Board:
             self.po_wire.rest()
 
     def answer(self, name: str, about: dict[str, Any]) -> str | None:
+        """What an operator sees lit."""
         if name != "lit_leds":
             return None
         return " ".join(str(n) for n in range(1, 10) if self._shines(n)) or "none"
@@ -175,6 +179,7 @@ class Board:
 
 
 def serial_port(world: World, tables: Sequence[Table]) -> Processor:
+    """The controller at the far end of a die's table."""
     board = world.part(Board)
     return board.processors.get(tables[0].name, board.processor)
 

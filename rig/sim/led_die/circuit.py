@@ -8,9 +8,7 @@ search for that one voltage. Both searches keep a bracket, so they converge what
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from rig.sim.led_die.card import ABOVE_PIN, BELOW_PIN, LED_TYPES, Card, Led
-
-__all__ = ["LED_TYPES", "Card", "Drive", "Led", "Solution", "solve"]
+from rig.sim.led_die.card import ABOVE_PIN, BELOW_PIN, Card, Led
 
 INSULATION_OHMS = 1e12  # gives a voltage to a node that nothing else holds
 TOLERANCE_VOLTS = 1e-8

@@ -29,36 +29,29 @@ def _within(path: str, **values: object) -> Cause:
     return cause
 
 
-def _led(number: int, **changes: Any) -> Cause:
+def _card(change: Callable[[Card], Card]) -> Cause:
     def cause(world: World) -> None:
         board = world.part(Board)
-        board.card = board.card.with_led(number, replace(board.card.leds[number - 1], **changes))
+        board.card = change(board.card)
 
     return cause
 
 
-def _open(*numbers: int) -> Cause:
-    def cause(world: World) -> None:
-        for number in numbers:
-            _led(number, open=True)(world)
+def _leds(*numbers: int, **changes: Any) -> Cause:
+    def change(card: Card) -> Card:
+        for n in numbers:
+            card = card.with_led(n, replace(card.leds[n - 1], **changes))
+        return card
 
-    return cause
+    return _card(change)
 
 
 def _joint(ohms: float) -> Cause:
-    def cause(world: World) -> None:
-        board = world.part(Board)
-        board.card = replace(board.card, vcc_ohms=ohms)
-
-    return cause
+    return _card(lambda card: replace(card, vcc_ohms=ohms))
 
 
 def _bridge(*pins: int) -> Cause:
-    def cause(world: World) -> None:
-        board = world.part(Board)
-        board.card = replace(board.card, bridged=board.card.bridged | set(pins))
-
-    return cause
+    return _card(lambda card: replace(card, bridged=card.bridged | set(pins)))
 
 
 def _table(old: str, new: str) -> Cause:
@@ -72,14 +65,14 @@ def _picture(entry: int, *leds: int) -> Cause:
 
 def _of_the_card() -> Iterator[Fault]:
     yield Fault("card_absent", "The LED card is unplugged", setting(Board, card=Card.absent()))
-    yield Fault("leaky_led", "20 kΩ leaks past LED 2", _led(2, leak_ohms=20e3))
-    yield Fault("led5_leaky", "500 Ω leaks past LED 5", _led(5, leak_ohms=500.0))
+    yield Fault("leaky_led", "20 kΩ leaks past LED 2", _leds(2, leak_ohms=20e3))
+    yield Fault("led5_leaky", "500 Ω leaks past LED 5", _leds(5, leak_ohms=500.0))
     yield Fault("vcc_joint", "A joint of 35 Ω is in the card's vcc", _joint(35.0))
-    yield Fault("high_pairs_open", "LEDs 1 and 3 are both open", _open(1, 3))
-    yield Fault("low_pairs_open", "LEDs 2 and 4 are both open", _open(2, 4))
+    yield Fault("high_pairs_open", "LEDs 1 and 3 are both open", _leds(1, 3, open=True))
+    yield Fault("low_pairs_open", "LEDs 2 and 4 are both open", _leds(2, 4, open=True))
     for n in range(1, 10):
         for way in ("open", "shorted", "reversed"):
-            yield Fault(f"led{n}_{way}", f"LED {n} is {way}", _led(n, **{way: True}))
+            yield Fault(f"led{n}_{way}", f"LED {n} is {way}", _leds(n, **{way: True}))
     for a, b in combinations(range(3), 2):
         yield Fault(f"p{a}_p{b}_bridged", f"Solder joins p{a} and p{b}", _bridge(a, b))
 

@@ -21,11 +21,14 @@ class Damage(NamedTuple):
     dead: int = 0
 
     def to(self, port: Port) -> Port:
+        """What the pins do when the program asks for this."""
         values = (port.values | self.stuck_high) & ~self.stuck_low & ~self.dead
         return Port(values, (port.directions | self.stuck_high | self.stuck_low) & ~self.dead)
 
 
 def drives(port: Port, vcc: float) -> list[Drive | None]:
+    """The source behind each pin, or None where it floats."""
+
     def drive(value: int, direction: int) -> Drive | None:
         if direction:
             return Drive(vcc * value, PIN_OHMS)

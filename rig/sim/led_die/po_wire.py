@@ -21,9 +21,11 @@ class PoWire:
 
     @property
     def heard(self) -> bool:
+        """Whether any capture watches po or the servo."""
         return bool(self._probe.watchers or self._servo.watchers)
 
     def carry(self, from_ns: int, until_ns: int, sent: list[Pulses]) -> None:
+        """Merges the senders' pulses: the last one sets the level."""
         times = np.concatenate([[from_ns], *(times for times, _ in sent)])
         levels = np.concatenate([[self._probe.level], *(levels for _, levels in sent)])
         order = np.argsort(np.maximum(times, from_ns), kind="stable")

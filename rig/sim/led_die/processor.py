@@ -42,6 +42,7 @@ class Processor:
         return self._pulses or []
 
     def reset(self, at_ns: int) -> None:
+        """Floats the pins, and restarts the program if there is power."""
         self._set_pins(at_ns, Port())
         if self._powered:
             self.controller.boot(at_ns)

@@ -24,8 +24,7 @@ class Spinner:
     overflow: int = 256
     rewinds_at_rest: bool = False
     lingers: dict[int, int] = field(default_factory=dict)
-    """How many times too long a face stays, at speeds under `lingers_below`."""
-    lingers_below: int = 16
+    """How many times too long a face stays, at speeds under 16."""
 
     def __post_init__(self) -> None:
         self.rewind()
@@ -40,7 +39,7 @@ class Spinner:
             self.rewind()
         carry, self._phase = divmod(self._phase + speed, self.overflow)
         padded = speed >= self.padded_from
-        if carry and speed < self.lingers_below:
+        if carry and speed < 16:
             self._waited += 1
             face = self.table[self._place % len(self.table)] % TURNED
             carry = self._waited >= self.lingers.get(face, 1)

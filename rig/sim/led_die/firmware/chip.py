@@ -31,6 +31,7 @@ class Program:
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        """Finds which chip an ELF file is built for, or raises InputError."""
         try:
             with path.open("rb") as file:
                 image = file.read(_LARGEST_FILE)
@@ -78,6 +79,7 @@ class Chip:
         self.close = weakref.finalize(self, _end, self._process)
 
     def apply(self, vcc: float, pi: float) -> None:
+        """Sets the volts on those two pins."""
         self._unsent.append(f"v {round(vcc * 1000)} p {max(0, round(pi * 1000))}")
 
     def hold_low(self, pins: int) -> None:

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from drivers.edges import NANOSECOND, Edges, Level
 from drivers.errors import InputError
 from rig.devices.led_die.faces import CHANNEL_LEDS, face_of, pattern_of
-from rig.devices.led_die.scan import analyse_scan, lit_channels
+from rig.devices.led_die.probe import lit_channels
+from rig.devices.led_die.scan import analyse_scan
 
 US, MS = 1_000, 1_000_000
 PICTURES = {1: {5}, 2: {1, 9}, 3: {3, 5, 7}, 4: {1, 3, 7, 9}, 5: {1, 3, 5, 7, 9}}

@@ -35,11 +35,6 @@ def test_each_rule_is_held_across_the_wrap_too(table, imbalance, repeats, altern
     assert not found.obeys_rules
 
 
-@pytest.mark.parametrize("seen", ["123456234561", "123456345612"])
-def test_an_observed_stretch_has_no_wrap(seen):
-    assert audit(faces(seen), ring=False).obeys_rules
-
-
 @given(copies=st.integers(1, 42), seed=st.integers(0, 2**32))
 def test_generated_tables_obey_the_rules(copies, seed):
     digits = "".join(map(str, shuffled(copies, seed)))

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rig.sim.led_die.circuit import LED_TYPES, Card, Drive, solve
+from rig.sim.led_die.card import LED_TYPES, Card
+from rig.sim.led_die.circuit import Drive, solve
 
 FLOATING = (None, None, None)
 
