@@ -34,7 +34,7 @@ def pytest_options():
     """What the plugin gives to `addoption`, by flag, for each option that `--help` shows."""
     options = {}
     group = SimpleNamespace(addoption=lambda flag, **given: options.update({flag: given}))
-    for module in map(import_module, plugin.pytest_plugins):
+    for module in map(import_module, plugin.PARTS):
         if hasattr(module, "pytest_addoption"):
             module.pytest_addoption(SimpleNamespace(getgroup=lambda _: group))
     return {flag: given for flag, given in options.items() if given["help"] != argparse.SUPPRESS}

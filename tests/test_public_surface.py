@@ -96,7 +96,7 @@ def test_errors_can_be_caught_by_kind():
 
 
 def test_every_fixture_that_is_no_devices_own_is_listed():
-    modules = [name for name in plugin.pytest_plugins if name.split(".")[1] not in DEVICES]
+    modules = [name for name in plugin.PARTS if name.split(".")[1] not in DEVICES]
     kind = type(core.record)
     found = {
         name

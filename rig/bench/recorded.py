@@ -9,7 +9,6 @@ from drivers.connections import Connections
 from drivers.data_file import identify
 from drivers.edges import Traces
 from drivers.errors import InputError, suggest
-from drivers.recordings import channel_names, read_recording
 from drivers.settings import Settings
 from rig.bench.file import BenchFile, BenchOptions, table_kind
 from rig.bench.host import Host
@@ -84,6 +83,8 @@ def _read(option: str, reading: Mapping[str, Any]) -> tuple[str, Recording | Rec
 
 
 def _capture(role: str, named: str, path: Path, reading: Mapping[str, Any]) -> Recording:
+    from drivers.recordings import read_recording
+
     channels = [name.strip() for name in named.split(",")] if named else _obvious(role, path)
     form = next((form for form in CHANNEL_FORMS[role] if len(form) == len(channels)), None)
     if not form or len(set(channels)) < len(channels):
@@ -95,6 +96,8 @@ def _capture(role: str, named: str, path: Path, reading: Mapping[str, Any]) -> R
 
 def _obvious(role: str, path: Path) -> list[str]:
     """The channels that bear the role's own names, or the file's only one."""
+    from drivers.recordings import channel_names
+
     names = channel_names(path)
     by_lower_case = {name.lower(): name for name in names}
     for form in CHANNEL_FORMS[role]:

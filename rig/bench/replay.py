@@ -12,7 +12,6 @@ from drivers.edges import Traces
 from drivers.errors import BenchError, InputError
 from drivers.links.port import Port
 from drivers.links.wire_log import Entry, Event, read_wire_log, wire_log_version
-from drivers.recordings import read_recording
 from drivers.roles import CaptureFunction
 from drivers.settings import LinkSettings
 from reports.run_record import RunRecord
@@ -141,6 +140,8 @@ class ReplayedCapture:
         self._name, self._script, self._folder = name, script, folder
 
     def capture(self, seconds: float, max_silence: float | None = None) -> Traces:
+        from drivers.recordings import read_recording
+
         entry = self._script.next(log_name(self._name), Event.CAPTURED)
         text = entry.data.decode(errors="replace")
         if entry.event is Event.FAILED:
