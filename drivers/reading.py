@@ -3,10 +3,12 @@
 import math
 import operator
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partialmethod
 from numbers import Complex, Real
+from types import FrameType
 from typing import TYPE_CHECKING, NoReturn, Self, Union
 
 from drivers import unit_algebra
@@ -23,7 +25,11 @@ FLOOR = "{}, as a floor near zero"
 
 Operand = Union["Reading", float]
 
+TRUTH_WATCHERS: list[Callable[[FrameType], None]] = []
+"""Each is given the frame that takes a reading as true, so that a run can see `assert reading`."""
+
 _ALIGNMENT = re.compile(r"(.?[<>^])?\d*s?")
+_FIELDS = operator.attrgetter("value", "uncertainty", "unit", "advice")
 
 
 def rectangular(*bounds: float) -> float:
@@ -46,9 +52,10 @@ class Reading(_Traced):
     that is made directly, by `dataclasses.replace` or from a pickle shares none. A plain number is
     exact: a factor in a product, and of the reading's own unit in a sum or a comparison.
 
-    `<`, `>`, `min`, `max` and `sorted` go by the value alone, and so does `== pytest.approx(3.3)`;
-    `==` between readings compares the uncertainty and unit too. NumPy's `sqrt`, `exp`, `log`,
-    `log2`, `log10`, `sin`, `cos`, `tan`, `arctan`, `degrees` and `hypot` take a reading as it is.
+    `<`, `>`, `min`, `max`, `sorted`, `== 0` and `== pytest.approx(3.3)` go by the value alone, but
+    `!= 0` holds only if 0 is outside the interval. `==` between readings compares the uncertainty
+    and unit too. A reading is always true, even of zero. NumPy's `sqrt`, `exp`, `log`, `log2`,
+    `log10`, `sin`, `cos`, `tan`, `arctan`, `degrees` and `hypot` take a reading as it is.
 
     °C less °C is in °C, and does not mix with K or °F, since a temperature and a difference convert
     differently: use `apply`. dBm less dBm is in dB, and dBm plus dBm is an error.
@@ -204,6 +211,28 @@ class Reading(_Traced):
 
     def __abs__(self) -> "Reading":
         return -self if self.value < 0 else self
+
+    def __bool__(self) -> bool:
+        """True even of zero, since programs write `if reading:` to tell one from None."""
+        for watcher in TRUTH_WATCHERS:
+            watcher(sys._getframe(1))
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Reading):
+            return _FIELDS(self) == _FIELDS(other)
+        return self.value == other if isinstance(other, Real) else NotImplemented
+
+    def __ne__(self, other: object) -> bool:
+        """Noise alone must not satisfy `assert reading != 0`."""
+        if isinstance(other, Reading):
+            return not self == other
+        if isinstance(other, Real):
+            return abs(self.value - float(other)) > self.uncertainty
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
     def __lt__(self, other: Operand) -> bool:
         return self._compare(other, operator.lt)

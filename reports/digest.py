@@ -152,15 +152,7 @@ class Digest:
         remarks = [f"{remark.plan}: {remark.text}" for remark in self.record.remarks]
         skips = self._missing_roles() + ([] if self.record.unchecked else self._other_skips())
         of_bench = self.record.overdue + self.record.off_since
-        return remarks + self._earlier_tries() + self._unlimited_plans() + skips + of_bench
-
-    def _unlimited_plans(self) -> list[str]:
-        """Beside plans that pass, one whose table was forgotten is easily overlooked."""
-        plans = dict.fromkeys(plan for plan, _ in self.tallies if plan not in self.record.limits)
-        is_news = self.record.verdict is Verdict.PASS
-        return [
-            f"{plan}: it has no limits, so none of its values counts" for plan in plans
-        ] * is_news
+        return remarks + self._earlier_tries() + skips + of_bench
 
     def _earlier_tries(self) -> list[str]:
         if not self.record.retried:

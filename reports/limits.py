@@ -77,6 +77,16 @@ class Limits:
         """The names of the plans that have a table."""
         return set(self._plans)
 
+    def has_limits(self, plan: str) -> bool:
+        """Whether any of the plan's quantities has a table, if only to say that it has no limit."""
+        return any(self._plans.get(plan, PlanLimits()).rules.values())
+
+    def overridden_in_part(self, plan: str) -> list[str]:
+        """A message for each point that keeps a looser limit than a later file set for all."""
+        limits = self._plans.get(plan, PlanLimits())
+        missed = sorted(limits.missed_points.items(), key=lambda item: item[1])
+        return [text for (name, point, _), text in missed if point in limits.rules[name]]
+
     def sweep(self, plan: str, name: str) -> list[Plain]:
         parameter = self._parameter(plan, name, "[1, 2, 3]")
         if not isinstance(parameter.value, list):

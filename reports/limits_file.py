@@ -74,6 +74,8 @@ class Rule:
 class PlanLimits:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     rules: dict[str, dict[Where, Rule]] = field(default_factory=dict)
+    missed_points: dict[tuple[str, Where, str], str] = field(default_factory=dict)
+    """A message for each quantity, point and key that a later file tightened all around."""
 
 
 def read(path: Path) -> dict[str, PlanLimits]:

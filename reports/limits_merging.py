@@ -1,5 +1,6 @@
 """Lays one limits file over another, key by key, and refuses what does not fit."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -8,7 +9,9 @@ from drivers.units import looks_numeric, misspelling
 from reports.conditions import comparable
 from reports.errors import ReportError
 from reports.limits_file import (
+    ENDS,
     GIVEN_TWICE,
+    TEXT_KEYS,
     Parameter,
     Plain,
     PlanLimits,
@@ -16,6 +19,7 @@ from reports.limits_file import (
     Where,
     at,
     refuse_bare_per_cent,
+    spell_where,
 )
 from reports.limits_matching import combine, named_conditions
 from reports.limits_numbers import quantity, same_unit
@@ -65,6 +69,7 @@ def merge_rules(plan: PlanLimits, name: str, changes: Mapping[Where, Rule]) -> N
     rules = plan.rules.setdefault(name, {})
     if _mends_the_unit(rules, changes):
         rules.clear()
+    _note_missed_points(plan, name, changes)
     unit, misspelt = next(((rule.unit, rule.misspelt) for rule in rules.values()), (None, ""))
     for where, new in changes.items():
         if name in plan.parameters:
@@ -82,6 +87,32 @@ def merge_rules(plan: PlanLimits, name: str, changes: Mapping[Where, Rule]) -> N
                 refuse_bare_per_cent(new.terms.values())
         rules[where] = replace(rule, unit=unit, misspelt=misspelt)
     _refuse_contradictions(rules)
+
+
+def _note_missed_points(plan: PlanLimits, name: str, changes: Mapping[Where, Rule]) -> None:
+    """A point's own limit outranks a general one, which whoever tightens that may not know."""
+    rules = plan.rules[name]
+    for where, new in changes.items():
+        for key in new.terms.keys() & {*ENDS, *TEXT_KEYS}:
+            plan.missed_points.pop((name, where, key), None)
+            if where in rules and not _may_be_tighter(new, rules[where], key):
+                continue
+            for point, old in rules.items():
+                is_restated = point in changes and key in changes[point].terms
+                is_kept = set(where) < set(point) and key in old.terms and not is_restated
+                if is_kept and _may_be_tighter(new, old, key):
+                    plan.missed_points[name, point, key] = (
+                        f"{new.origin}.{key} does not hold at {spell_where(point)}, which has a "
+                        f"{key} of its own; give that in the same file"
+                    )
+
+
+def _may_be_tighter(new: Rule, old: Rule, key: str) -> bool:
+    sign = -1 if key == "low" else 1
+    mine, theirs = new.terms[key], old.terms.get(key, sign * math.inf)
+    if isinstance(mine, int | float) and isinstance(theirs, int | float):
+        return sign * mine < sign * theirs
+    return mine not in (theirs, sign * math.inf)
 
 
 def _refuse_contradictions(rules: Mapping[Where, Rule]) -> None:

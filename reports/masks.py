@@ -15,6 +15,9 @@ from reports.verdicts import Verdict, decide
 
 Floats = NDArray[np.float64]
 
+MAX_OVERRUN = 200
+"""How many times longer than its masks a waveform may last. Times in ms give 1,000 or more."""
+
 
 class Margin(NamedTuple):
     """How far inside its mask a waveform stays, at its worst sample. Outside, it is negative."""
@@ -67,7 +70,7 @@ class MaskedTrace:
         margins = [self._margin(side, levels, simple) for side, levels in ends.items()]
         order = (Verdict.FAIL, Verdict.ERROR, Verdict.INCONCLUSIVE, Verdict.PASS)
         worst = min(margins, key=lambda margin: (order.index(margin.verdict), margin.value))
-        gap = next(filter(None, map(self._unseen, masks.values())), "")
+        gap = next(filter(None, map(self._unseen, masks.values())), self._overrun())
         if gap and worst.verdict is not Verdict.FAIL:
             return worst._replace(verdict=Verdict.ERROR, advice=gap)
         return worst
@@ -99,6 +102,18 @@ class MaskedTrace:
         if verdict is not Verdict.FAIL and judged.size < np.count_nonzero(~np.isnan(levels)):
             verdict, advice = Verdict.ERROR, f"some samples under its {side} mask have no value"
         return Margin(verdict, margin, spread, f"{side} mask at {_time(time)}", advice, time)
+
+    def _overrun(self) -> str:
+        """Why the times seem not to be in seconds, if nearly all of them lie beyond the masks."""
+        ends = float(self.times[0]), float(self.times[-1])
+        spans = {(mask[0][0], mask[-1][0]) for mask in (self.low, self.high) if mask} - {ends}
+        reach = max((abs(time) for span in spans for time in span), default=math.inf)
+        if max(map(abs, ends)) <= MAX_OVERRUN * reach:
+            return ""
+        return (
+            f"it lasts from {_time(ends[0])} to {_time(ends[1])}, and its mask only reaches "
+            f"{_time(reach)}; give its times in seconds, or cut it with between()"
+        )
 
     def _unseen(self, mask: Mask) -> str:
         """What part of a mask the samples do not show, which therefore cannot pass."""

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 MAX_TEXT = 10_000
 """Characters in one recorded text."""
 MAX_SOURCES = 8
+MAX_LIKELY_RATIO = 2
+"""Above a limit of at most 100 %, a larger bare number may as well be in per cent."""
 
 
 def judge_value(
@@ -57,7 +59,18 @@ def judge_value(
         advice = f"its limit has no unit, and looks as if it were not in {unit}; write its unit"
     low, high = limit.low, limit.high
     row = Row(plan, name, conditions, number, uncertainty, unit, low, high, verdict, advice, units)
+    if not is_reading and _may_be_in_per_cent(limit, number) and verdict is Verdict.PASS:
+        row.doubt = (
+            f"{name} passes only as a ratio of over {100 * MAX_LIKELY_RATIO} %; "
+            "record 5 % as 0.05, or give its limit a high end"
+        )
     return row, None
+
+
+def _may_be_in_per_cent(limit: Limit, number: float) -> bool:
+    """Whether it would fail if so, and no high end shows what to expect: 5 to `low = "80 %"`."""
+    is_open_ratio = limit.max_plain < math.inf == limit.high
+    return is_open_ratio and number > MAX_LIKELY_RATIO and number / 100 < limit.low <= 1
 
 
 def _is_in_another_scale(limit: Limit, number: float, unit: str) -> bool:

@@ -36,6 +36,8 @@ class Row:
     """The number of the stored waveform whose worst margin is this row's value, or 0."""
     budget: Mapping[str, float] | None = None
     """Each source's share of the uncertainty, largest first, if the run keeps it for this row."""
+    doubt: str = ""
+    """Why its PASS may rest on a mistake. The run is then not complete."""
 
     @property
     def base_value(self) -> float:

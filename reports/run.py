@@ -1,7 +1,7 @@
 """Records one run into one folder. A row is in its file before `record` returns."""
 
 import platform
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
@@ -35,6 +35,8 @@ from reports.verdicts import NOT_PASSED, Verdict
 DEFAULT_FOLDER = Path("reports", "runs")
 MAX_BUDGETS, MAX_BUDGETS_A_QUANTITY = 2000, 100
 """How many budgets are kept for values that passed or had no limit. All others keep theirs."""
+SCRIPT_WATCHERS: list[Callable[[Row, Path], None]] = []
+"""Each is given a script's row that does not pass, and its folder. A plan may hold a script."""
 
 
 class Bench(Protocol):
@@ -161,7 +163,16 @@ class Run:
             row.budget = budget_of(value)
         where = encode(at) if conditions else self._where
         self._log.write(row, where, self._bench.batch() if self._bench else self._log.batch)
+        if row.doubt:
+            self.leave_unchecked(row.doubt)
+        if SCRIPT_WATCHERS and self._is_script and row.verdict in NOT_PASSED:
+            for watcher in SCRIPT_WATCHERS:
+                watcher(row, self.folder)
         return row
+
+    def leave_unchecked(self, *gaps: str) -> None:
+        """Notes why a pass of the present test would be no pass of the unit."""
+        self._tries.present.gaps |= dict.fromkeys(gaps)
 
     def confirm_stimulus(self) -> RigError | None:
         """Proves it for the rows since its last proof, whose source the bench may not have seen.
@@ -234,7 +245,8 @@ class Run:
             reason = str(failure)
         attempt = self._tries.present
         outcome, reason = attempt.end(outcome, reason, must_record=must_record)
-        attempt.gaps = self._swallowed.take() if outcome is Verdict.PASS else []
+        if outcome is Verdict.PASS:
+            self.leave_unchecked(*self._swallowed.take())
         seconds = (self._now_ns() - self._test_began_ns) / 1e9
         texts = (self._record.run_id, self._plan, self._test, self._where, outcome)
         try:
@@ -327,7 +339,7 @@ class Run:
         else:
             self.confirm_stimulus()
         if self._is_script:
-            self._tries.present.gaps = self._swallowed.take()
+            self.leave_unchecked(*self._swallowed.take())
         self._swallowed.stop()
         self._tries.settle()
         for problem in self._bench.problems() if self._bench else []:

@@ -1,10 +1,11 @@
 """Finds the rig's errors that a plan lost in a catch-all, such as `except Exception`.
 
 To catch an error by name is to expect it. A catch-all hides it, and what it kept from being
-measured. So does a thread pool's, unless the plan asks for the result.
+measured. So does a thread pool or an asyncio task, unless the plan asks for its result.
 """
 
 import ast
+import inspect
 import linecache
 import sysconfig
 import weakref
@@ -15,7 +16,7 @@ from pathlib import Path
 from drivers.errors import RigError
 
 MAX_ERRORS = 1000
-_CATCH_ALLS = {"Exception", "BaseException"}
+_CATCH_ALLS = {"Exception", "BaseException", "RigError"}
 _HOME = Path(__file__).resolve().parents[1]
 _LIBRARIES = (
     *(_HOME / package for package in ("drivers", "fixtures", "reports", "rig")),
@@ -39,8 +40,10 @@ class SwallowedErrors:
             error = self._errors.popleft()
             if not (caught := error.__traceback__):  # it begins at the frame that caught the error
                 continue
-            place = caught.tb_frame.f_code.co_filename, caught.tb_lineno
-            if place not in messages and _swallows(*place):
+            code = caught.tb_frame.f_code
+            place = code.co_filename, caught.tb_lineno
+            is_task = bool(code.co_flags & inspect.CO_COROUTINE)
+            if place not in messages and _swallows(*place, is_task):
                 kind = next(k for k in type(error).__mro__ if RigError in (k, *k.__bases__))
                 messages[place] = (
                     f"{Path(place[0]).name}, line {place[1]}, swallowed an error: {error} "
@@ -50,7 +53,8 @@ class SwallowedErrors:
 
 
 @lru_cache(maxsize=256)
-def _swallows(file: str, line: int) -> bool:
+def _swallows(file: str, line: int, is_task: bool) -> bool:
+    """An error that nothing catches in a coroutine ends in its task, which has no frame."""
     if any(map(Path(file).resolve().is_relative_to, _LIBRARIES)):
         return False
     try:
@@ -61,11 +65,11 @@ def _swallows(file: str, line: int) -> bool:
     around = [b for b in blocks if b.body[0].lineno <= line <= (b.body[-1].end_lineno or 0)]
     for block in reversed(around):  # from the innermost
         for names, hides in _catches(block):
-            if names & {"RigError", "BoardFault", "BenchError", "InputError", "ReportError"}:
+            if names & {"BoardFault", "BenchError", "InputError", "ReportError", "raises"}:
                 return False
             if names & _CATCH_ALLS and hides:
                 return True
-    return False
+    return is_task
 
 
 def _catches(block: ast.Try | ast.With) -> list[tuple[set[str], bool]]:

@@ -20,8 +20,8 @@ class Try:
     rows: set[Verdict] = field(default_factory=set)
     codes: list[str] = field(default_factory=list)
     outcome: Ending | None = None
-    gaps: list[str] = field(default_factory=list)
-    """What it left unchecked, though it passed."""
+    gaps: dict[str, None] = field(default_factory=dict)
+    """What it left unchecked. That is not told of a test that did not pass."""
 
     def end(self, outcome: Ending, reason: str, *, must_record: bool) -> tuple[Ending, str]:
         """The outcome and its reason, made worse if the rows are worse or there are none."""
@@ -65,7 +65,8 @@ class Tries:
         """Counts the present try as its test's last."""
         last = self.present
         self.rows |= last.rows
-        self.gaps |= dict.fromkeys(f"{last.plan}: {gap}" for gap in last.gaps)
+        if last.outcome not in NOT_PASSED:
+            self.gaps |= dict.fromkeys(f"{last.plan}: {gap}" for gap in last.gaps)
         if isinstance(last.outcome, Verdict):
             self.tests.add(last.outcome)
         if last.outcome in ("SKIPPED", Verdict.FAIL, Verdict.ERROR):

@@ -61,9 +61,11 @@ def rejudge(digest: Digest, file: Path, plans: Iterable[str]) -> Rejudged:
         verdict = Verdict.INFO
     before, after = record.outcome, verdict if record.finished else record.outcome
     gaps = [f"{plan}: {text}" for plan, text in unmeasured]
+    in_part = [text for plan in sorted(asked.plans()) for text in asked.overridden_in_part(plan)]
+    complete = record.complete and not in_part
     labels = record.run_id, record.serial, record.source
     return Rejudged(
-        *labels, before, after, after != before, errors + changes, record.complete, gaps
+        *labels, before, after, after != before, errors + changes + in_part, complete, gaps
     )
 
 
