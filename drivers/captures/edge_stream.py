@@ -14,6 +14,8 @@ MAX_SECONDS_OUTSIDE = 1.0
 
 
 class EdgeStream:
+    """The edges of some GPIO lines, handed out as one capture after another with no gap."""
+
     def __init__(self, name: str, levels: Mapping[str, int], clock: Clock) -> None:
         """`levels` are those read when the watch began."""
         self._name = name
@@ -36,9 +38,11 @@ class EdgeStream:
         self._max_silence_ns = round((max_silence or seconds) * 1e9)
 
     def remaining(self) -> float:
+        """The seconds until this capture ends, unless another edge breaks the silence."""
         return max(0, self._stop() - self._clock.now_ns()) / 1e9
 
     def add(self, channel: str, stamp_ns: int, level: int) -> None:
+        """Takes an edge to `level`. Raises BenchError if the one before it was lost."""
         self._check_stamp(channel, stamp_ns)
         ticks = self._ticks[channel]
         if channel in self._unchanged:  # the level that was read may date from just after this edge
@@ -55,6 +59,7 @@ class EdgeStream:
         self._last_edge = max(self._last_edge, stamp_ns)
 
     def traces(self, stamp_error: float) -> Traces:
+        """The capture that has ended. `stamp_error` is in seconds."""
         self._given_until = self._stop()
         return {channel: self._edges(channel, stamp_error) for channel in self._ticks}
 

@@ -15,7 +15,8 @@ from drivers.connections import Connections
 from drivers.edges import Traces
 from drivers.errors import BenchError
 from drivers.recordings.analog import digitise
-from drivers.recordings.recording import Options, Samples, Timeline, Volts
+from drivers.recordings.options import Options
+from drivers.recordings.recording import Samples, Timeline, Volts
 from drivers.scopes import ds1000z_memory as memory
 from drivers.scopes.ds1000z_memory import DIVISIONS
 from drivers.settings import VisaSettings

@@ -10,10 +10,9 @@ from drivers.edges import Edges, Level, Ticks, Traces
 from drivers.errors import InputError
 from drivers.recordings.comparator import HYSTERESIS, Crossings, compare
 from drivers.recordings.levels import Levels, find_levels, is_noise, lone_strays
-from drivers.recordings.recording import Options, Samples, Timeline, Volts
+from drivers.recordings.options import Options
+from drivers.recordings.recording import Samples, Timeline, Volts
 from drivers.units import engineering
-
-MAX_SAMPLES = 100_000_000
 
 _TTL_THRESHOLD = 1.4  # volts: settles whether a flat trace is high or low
 _FINER = 1000  # ticks to a sample, for interpolated times

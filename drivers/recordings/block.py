@@ -35,7 +35,7 @@ class Block:
 
     @classmethod
     def find(cls, lines: list[str]) -> "Block":
-        """Raises InputError if these lines hold no samples."""
+        """The block in a file's top lines. Raises InputError if they hold no samples."""
         separator = _separator(lines)
         rows = split(lines, separator)
         if max(map(len, rows), default=0) > MAX_COLUMNS:
@@ -50,12 +50,12 @@ class Block:
 
 
 def cell_of(row: Row, column: int) -> str:
-    """Empty past the end of the row."""
+    """The cell's text, which is empty past the end of the row."""
     return row[column] if column < len(row) else ""
 
 
 def split(lines: list[str], separator: str) -> list[Row]:
-    """Cells without the spaces round them, or the empty ones that spreadsheets pad rows with."""
+    """Each line as a row of cells."""
     if separator == SPACES:  # `Time (s)` and `C1 in V` are one heading each
         return [re.findall(r"\S+(?: [(\[]\S*| in \S+)?", line) for line in lines]
     return [split_cells(line, separator) for line in lines]

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from drivers.errors import InputError
 from drivers.recordings.block import NUMBER, SPACES, not_a_number, split
 from drivers.recordings.layout import Layout
-from drivers.recordings.recording import Options, cut_short, fraction_read
+from drivers.recordings.options import Options
+from drivers.recordings.recording import cut_short, fraction_read
 from drivers.units import looks_numeric
 
 _HEAD_LINES, _END_BYTES, _CHUNK_CELLS = 2000, 1 << 17, 1 << 20
@@ -51,7 +52,7 @@ class Column:
         self.has_numbers |= not np.isnan(numbers).all()
 
     def values(self, lines: NDArray[np.int32]) -> NDArray[np.float32]:
-        """A fault matters only once the channel is asked for. Scopes leave end rows blank."""
+        """All the numbers, or InputError for a spoilt cell. Scopes may leave end rows blank."""
         if self.fault:
             raise self.fault
         filled = np.flatnonzero(~np.concatenate(self._blank))
@@ -61,6 +62,7 @@ class Column:
 
 
 def top_lines(path: Path) -> list[str]:
+    """Enough whole lines to tell the layout by."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = file.read(_END_BYTES).split("\n")
         return (lines[:-1] if file.read(1) else lines)[:_HEAD_LINES]
@@ -88,7 +90,10 @@ def check_end(path: Path, layout: Layout) -> int:
         above = [row for row in full[:-1] if len(row) == len(full[-2])]
         shortest = min(len(row[-1].lstrip("+-")) for row in above)
         if len(last) < len(above[0]) or len(last[-1].lstrip("+-")) < shortest:
-            raise cut_short("its last line stops in the middle")
+            raise InputError(
+                "it seems cut short, for its last line is shorter than the others and has no end; "
+                "copy or export it again or, if that line is whole, end it with Enter"
+            )
     return 0
 
 
@@ -158,7 +163,7 @@ def _numbers(cells: "pd.Series[Any]", decimal: str) -> NDArray[np.float64]:
 
 
 def times_of(rows: pd.DataFrame, layout: Layout) -> NDArray[np.float64]:
-    """Dates and large numbers count from the first row, which keeps their last digits."""
+    """The rows' times. Dates and large ones count from the first, to keep their last digits."""
     times: NDArray[np.float64]
     cells = rows[layout.axis]
     if layout.dated:

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from drivers.edges import NANOSECOND, Edges, Level, Ticks
 from drivers.errors import InputError
+from drivers.recordings.options import Options
 from drivers.recordings.recording import (
     MAX_TEXT_BYTES,
     Channels,
-    Options,
     Timeline,
     check_size,
     cut_short,
@@ -30,6 +30,7 @@ _VERSION_2 = re.compile(rf'{_TIME}\s+(?P<edge>rising|falling)\s+(?P<line>[^"]*"[
 
 
 def is_gpiomon(head: str) -> bool:
+    """Whether the top of a file holds an event as `gpiomon` prints it."""
     return any(_event(line) for line in head.splitlines())
 
 
@@ -38,6 +39,8 @@ def _event(line: str) -> re.Match[str] | None:
 
 
 class GpiomonLog:
+    """The events that `gpiomon` printed, with a channel for each GPIO line."""
+
     def __init__(self, path: Path, options: Options) -> None:
         check_size(path.stat().st_size, MAX_TEXT_BYTES, "bytes")
         self._times: dict[str, array[int]] = defaultdict(lambda: array("q"))

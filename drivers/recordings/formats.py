@@ -14,16 +14,11 @@ from drivers.edges import Traces
 from drivers.errors import InputError, suggest
 from drivers.recordings.analog import digitise
 from drivers.recordings.events import GpiomonLog, is_gpiomon
-from drivers.recordings.recording import Options, Recording, Samples
+from drivers.recordings.options import Options
+from drivers.recordings.recording import Recording, Samples
 from drivers.recordings.saleae import SaleaeBinary
 from drivers.recordings.sigrok import SigrokSession
 from drivers.recordings.vcd import Vcd
-
-_NEEDLESS = {
-    "threshold": "no analog channel was read",
-    "time_unit": "the file has no column of times in an unknown unit",
-    "sample_rate": "the file gives the time of each event",
-}
 
 
 def read_recording(
@@ -56,9 +51,7 @@ def read_recording(
     with _naming(path):
         recording = _open(Path(path), options)
         traces = digitise(*recording.read(_chosen(channels, recording.names)), options)
-    for option, reason in _NEEDLESS.items():
-        if getattr(options, option) is not None and option not in options.used:
-            remark(f"--{option.replace('_', '-')} has no effect, since {reason}")
+    options.remark_on_unused()
     return traces
 
 

@@ -30,7 +30,7 @@ _INSTEK_COUNTS_PER_DIVISION = 25  # as in the maker's own OpenWave
 
 
 class Header:
-    """Each figure is None, or empty, where the file does not state it."""
+    """A table's settings. Each is None, or empty, where the file does not state it."""
 
     def __init__(self, block: Block) -> None:
         above = block.rows[: block.start]
@@ -64,7 +64,7 @@ class Header:
 
     @property
     def value_units(self) -> list[str]:
-        """One for each channel, or one for all."""
+        """The units of the values: one for each channel, or one for all."""
         return ["mV"] if re.search(_HANTEK_MILLIVOLTS, self._text) else self._listed(_VALUE_UNIT)
 
     @property

@@ -7,8 +7,8 @@ from drivers.recordings.units import seconds_in
 from drivers.units import base_unit
 
 _INDEX = r"#|(sample[ _]?)?(index|idx|n[or]?\.?|number)|samples?|sequence|points?|count"
-_TIME = r"(time|zeit|temps|tiempo|tempo|date|elapsed|x-axis|[tx]\b|[tx]_)"
-_STATES_A_FIGURE = r"= ?[-+]?\d|(^|:) ?[-+]?[\d.]+ ?[^\W\d]+$"
+_TIME = r"(time(?!r|out|base)|zeit|temps|tiempo|tempo|date|elapsed|x-axis|[tx]\b|[tx]_)"
+_STATES_A_FIGURE = r"= ?[-+]?[\d.]+\S*( [^\W\d]+)?$|(^|:) ?[-+]?[\d.]+ ?[^\W\d]+$"
 
 
 def is_setting(cell: str) -> bool:

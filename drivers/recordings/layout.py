@@ -94,7 +94,7 @@ class Layout:
         valued = any(re.fullmatch(volts, cell, re.IGNORECASE) for cell in others[:1] or [first])
         bare = (time_unit_in(first) and first.isalpha()) or is_index(first)
         is_volts = bool(re.fullmatch(volts, first, re.IGNORECASE)) and first != "A"
-        bracketed = re.fullmatch(r"[(\[].*[)\]]", first)
+        bracketed = re.fullmatch(r"[(\[](?![\d.]+[)\]]).*[)\]]", first)  # (0.5) is a ledger's -0.5
         return bool(bracketed or is_volts or (bare and (valued or len(row) < self.width)))
 
     def _heads_its_columns(self) -> bool:

@@ -2,8 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import IO, Any, Protocol
 
@@ -14,31 +14,10 @@ from drivers.edges import Edges, Level, Ticks
 from drivers.errors import InputError
 
 MAX_EDGES = 50_000_000
+MAX_SAMPLES = 100_000_000
 MAX_TEXT_BYTES = 2 * 10**9
 
 Volts = NDArray[np.floating[Any]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """What a file may not say about itself. `read_recording` describes each."""
-
-    three_level: bool = False
-    threshold: float | None = None
-    time_unit: str | None = None
-    sample_rate: float | None = None
-    as_volts: bool = False
-    """Whether a column of zeros is a dead analog channel, and not a logic channel that is low."""
-    progress: Callable[[float], None] = lambda fraction: None
-    remark: Callable[[str], None] = lambda text: None
-    used: set[str] = field(default_factory=set)
-    """The options that a reader has acted on, so that no other is ignored in silence."""
-
-    def __post_init__(self) -> None:
-        if self.sample_rate is not None and not 1e-6 <= self.sample_rate <= 1e15:
-            raise InputError(f"the sample rate must be a positive number, not {self.sample_rate}")
-        if self.threshold is not None and not abs(self.threshold) < 1e9:
-            raise InputError(f"the threshold must be a voltage, not {self.threshold}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,10 +32,7 @@ class Timeline:
     """The seconds from the trigger to tick 0."""
 
     def edges(self, ticks: Ticks, levels: NDArray[Any]) -> Edges:
-        """The edges in levels that may repeat.
-
-        The first is the starting level, and so is no edge.
-        """
+        """The edges in levels that may repeat. The first is the starting level, and no edge."""
         changes = np.flatnonzero(levels[1:] != levels[:-1]) + 1
         return Edges(
             ticks=ticks[changes],
@@ -107,17 +83,19 @@ def numbered(names: Sequence[str]) -> list[str]:
     return unique
 
 
-def check_size(size: int, most: int, what: str) -> None:
-    if size > most:
+def check_size(size: int, limit: int, what: str) -> None:
+    """Refuses a file that holds more than `limit` of `what`."""
+    if size > limit:
         raise InputError(
-            f"it holds more than the limit of {most:,} {what}; save a shorter part of the capture"
+            f"it holds more than the limit of {limit:,} {what}; save a shorter part of the capture"
         )
 
 
 def fraction_read(file: IO[str]) -> float:
-    """A text file that is being iterated over will not tell its place, but its descriptor does."""
+    """How far a text file has been read. Only its descriptor tells, while it is iterated over."""
     return os.lseek(file.fileno(), 0, os.SEEK_CUR) / os.fstat(file.fileno()).st_size
 
 
 def cut_short(sign: str) -> InputError:
+    """The refusal of a damaged file, with the sign that gave it away."""
     return InputError(f"it is cut short or damaged ({sign}); copy or export it again")

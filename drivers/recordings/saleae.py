@@ -15,23 +15,24 @@ from numpy.typing import ArrayLike, NDArray
 
 from drivers.edges import Level
 from drivers.errors import InputError
-from drivers.recordings.analog import MAX_SAMPLES
+from drivers.recordings.options import Options
 from drivers.recordings.recording import (
     MAX_EDGES,
+    MAX_SAMPLES,
     Channels,
-    Options,
     Samples,
     Timeline,
     check_size,
     cut_short,
 )
 from drivers.recordings.times import timeline_of_changes, whole_ticks
-from drivers.recordings.units import sample_interval, sample_rate
 
 _DIGITAL, _ANALOG = 0, 1
 
 
 class SaleaeBinary:
+    """One digital or analog channel, which takes the name of its file."""
+
     def __init__(self, path: Path, options: Options) -> None:
         check_size(path.stat().st_size, max(8 * MAX_EDGES, 4 * MAX_SAMPLES), "bytes")
         self._path, self._options = path, options
@@ -59,7 +60,7 @@ class SaleaeBinary:
         if not np.isfinite(times).all() or (times[1:] < times[:-1]).any():
             raise cut_short("its times are not in order")
         ticks, tick = whole_ticks(times)
-        timeline = timeline_of_changes(ticks, tick, sample_rate(stated, self._options))
+        timeline = timeline_of_changes(ticks, tick, self._options.rate(stated))
         return {
             self.names[0]: timeline.edges(ticks[:-1], np.concatenate(all_levels)[:-1])
         }, timeline
@@ -68,7 +69,7 @@ class SaleaeBinary:
         begin, rate, downsample, count = self._fields("dQQQ")
         if not rate or not downsample:
             raise cut_short("its sample rate is 0")
-        tick = sample_interval(Fraction(rate, downsample), self._options)
+        tick = self._options.interval(Fraction(rate, downsample))
         timeline = Timeline(
             start=0, stop=count, tick=tick, stamp_error=float(tick / 2), origin=begin
         )

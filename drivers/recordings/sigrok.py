@@ -18,18 +18,18 @@ from numpy.typing import NDArray
 
 from drivers.edges import Edges, Ticks, Traces
 from drivers.errors import InputError
-from drivers.recordings.analog import MAX_SAMPLES
+from drivers.recordings.options import Options
 from drivers.recordings.recording import (
     MAX_EDGES,
+    MAX_SAMPLES,
     Channels,
-    Options,
     Samples,
     Timeline,
     check_size,
     cut_short,
     numbered,
 )
-from drivers.recordings.units import hertz, sample_interval
+from drivers.recordings.units import hertz
 
 MAX_UNPACKED_BYTES = 50 * 10**9
 _MAX_METADATA_BYTES = 10**6
@@ -37,6 +37,8 @@ _BLOCK_SAMPLES = 1 << 18  # small enough to stay in the processor's cache
 
 
 class SigrokSession:
+    """A session's logic and analog channels. Only those that are asked for are unpacked."""
+
     def __init__(self, path: Path, options: Options) -> None:
         self._path, self._options = path, options
         with self._archive() as archive:
@@ -51,7 +53,7 @@ class SigrokSession:
         self._keys = dict(zip(self.names, keys, strict=True))
 
     def read(self, names: Sequence[str]) -> Channels:
-        tick = sample_interval(hertz(self._device.get("samplerate", "")), self._options)
+        tick = self._options.interval(hertz(self._device.get("samplerate", "")))
         logic = [name for name in names if self._keys[name].startswith("probe")]
         analog = {name: self._analog_members(name) for name in names if name not in logic}
         lengths = [self._size(members) // 4 for members in analog.values()]

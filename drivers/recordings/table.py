@@ -13,21 +13,15 @@ from drivers.errors import InputError
 from drivers.recordings.cells import Column, check_end, chunks, times_of, top_lines
 from drivers.recordings.events import from_events
 from drivers.recordings.layout import Layout
-from drivers.recordings.recording import (
-    MAX_TEXT_BYTES,
-    Channels,
-    Options,
-    Samples,
-    Timeline,
-    check_size,
-)
+from drivers.recordings.options import Options
+from drivers.recordings.recording import MAX_TEXT_BYTES, Channels, Samples, Timeline, check_size
 from drivers.recordings.times import (
     timeline_of_changes,
     timeline_of_samples,
     unrounded,
     whole_ticks,
 )
-from drivers.recordings.units import SECONDS, sample_interval, sample_rate, time_unit
+from drivers.recordings.units import SECONDS
 
 TIMESTAMPS = "events"
 """The name of the one channel in a column of timestamps."""
@@ -119,7 +113,7 @@ class Table:
         if layout.time_column is None:
             rated = rate or options.sample_rate or layout.index_is_headed
             if layout.index_column is None or rated or not options.time_unit:
-                return ticks, step * sample_interval(rate, options), float(layout.header.start or 0)
+                return ticks, step * options.interval(rate), float(layout.header.start or 0)
             options.remark(
                 "its first column counts up by one, and was taken for times as --time-unit asks; "
                 "if it numbers the samples, give --sample-rate instead"
@@ -127,7 +121,7 @@ class Table:
         if layout.header.truncates_interval and rate:
             return ticks // _truncated_interval(rate), step / rate, 0.0
         stated = layout.time_unit or self._unit_that_fits(ticks, step)
-        return ticks, step * time_unit(stated, options), 0.0
+        return ticks, step * options.unit(stated), 0.0
 
     def _unit_that_fits(self, ticks: Ticks, step: Fraction) -> Fraction | None:
         """The unit in which the times step by the sample interval of the header."""
@@ -149,11 +143,11 @@ class Table:
         if not (even and repeats) and all(map(_is_logic, values)):
             return self._timeline_of_changes(ticks, tick)
         if even:
-            sample_rate(len(gaps) / (int(gaps.sum()) * tick), self._options)
+            self._options.rate(len(gaps) / (int(gaps.sum()) * tick))
         return timeline_of_samples(ticks, tick)
 
     def _timeline_of_changes(self, ticks: Ticks, tick: Fraction) -> Timeline:
-        return timeline_of_changes(ticks, tick, sample_rate(self._stated_rate, self._options))
+        return timeline_of_changes(ticks, tick, self._options.rate(self._stated_rate))
 
     def _channel(
         self, name: str, values: _Values, ticks: Ticks, timeline: Timeline

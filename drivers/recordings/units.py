@@ -3,8 +3,6 @@
 import re
 from fractions import Fraction
 
-from drivers.errors import InputError, suggest
-from drivers.recordings.recording import Options
 from drivers.units import base_unit
 
 SECONDS = {
@@ -38,37 +36,3 @@ def seconds_in(word: str) -> Fraction | None:
     for prefix, symbol in _PREFIXES.items():
         word = word.replace(prefix, symbol)
     return SECONDS.get(word)
-
-
-def time_unit(stated: Fraction | None, options: Options) -> Fraction:
-    """The unit that the file states, or else the user. Neither is ever guessed."""
-    given = None
-    if options.time_unit is not None and not (given := seconds_in(options.time_unit)):
-        raise InputError(f"{options.time_unit!r} is no unit of time; {suggest('', SECONDS)}")
-    options.used.add("time_unit")
-    if stated and given and stated != given:
-        raise InputError(f"it counts in units of {float(stated):g} s; leave out --time-unit")
-    if unit := stated or given:
-        return unit
-    raise InputError(
-        f"it does not state the unit of its times; give --time-unit ({', '.join(SECONDS)})"
-    )
-
-
-def sample_rate(stated: Fraction | None, options: Options) -> Fraction | None:
-    """The rate in hertz, as the file states it, or else the user.
-
-    Files round it, so 0.1 % off agrees.
-    """
-    given = Fraction(str(options.sample_rate)) if options.sample_rate else None
-    options.used.add("sample_rate")
-    if stated and given and abs(given / stated - 1) > 1e-3:
-        raise InputError(f"it was sampled at {float(stated):g} Hz; leave out --sample-rate")
-    return stated or given
-
-
-def sample_interval(stated_rate: Fraction | None, options: Options) -> Fraction:
-    """The seconds between samples, for a file that has no times."""
-    if rate := sample_rate(stated_rate, options):
-        return 1 / rate
-    raise InputError("it has no times, and states no sample rate; give --sample-rate, in hertz")

@@ -17,18 +17,18 @@ from typing import IO, Any
 import numpy as np
 
 from drivers.edges import Edges, Level
+from drivers.recordings.options import Options
 from drivers.recordings.recording import (
     MAX_EDGES,
     MAX_TEXT_BYTES,
     Channels,
-    Options,
     Samples,
     Timeline,
     check_size,
     cut_short,
     numbered,
 )
-from drivers.recordings.units import hertz, sample_rate, time_unit
+from drivers.recordings.units import hertz
 from drivers.recordings.vcd_note import Note
 
 _PARSER = "drivers.recordings.vcd_tokens" if sys.platform == "win32" else "pywellen"
@@ -40,6 +40,8 @@ _UNKNOWN = Level.UNKNOWN.value
 
 
 class Vcd:
+    """A dump's one-bit and real variables."""
+
     def __init__(self, path: Path, options: Options) -> None:
         check_size(path.stat().st_size, MAX_TEXT_BYTES, "bytes")
         self._options = options
@@ -71,10 +73,10 @@ class Vcd:
         scale = self._dump.timescale
         exponent = scale.unit.to_exponent() if scale else None
         unit = None if exponent is None else scale.factor * Fraction(10) ** exponent
-        tick = time_unit(unit, self._options)
+        tick = self._options.unit(unit)
         # sigrok writes finer times than it sampled, and gives the true rate in a comment.
         stated = re.search(r"Acquisition with \S+ channels at (.+Hz)", self._header)
-        rate = sample_rate(hertz(stated[1]) if stated else None, self._options)
+        rate = self._options.rate(hertz(stated[1]) if stated else None)
         step = max(float(tick), 1 / float(rate) if rate else 0)
         return Timeline(
             start=self._first_time, stop=self._last_time, tick=tick, stamp_error=step / 2

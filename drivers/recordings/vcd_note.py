@@ -10,15 +10,14 @@ import numpy as np
 
 from drivers.edges import Edges, Traces
 from drivers.errors import InputError
-from drivers.recordings.recording import (
-    cut_short,
-)
+from drivers.recordings.recording import cut_short
 
 _MARK = "dice-rig capture"
 _VERSION = 1
 
 
 def comment_for(traces: Traces) -> str:
+    """The line that gives the capture's exact tick, span, names and errors."""
     first = next(iter(traces.values()))
     note = {
         "version": _VERSION,

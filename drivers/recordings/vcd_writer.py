@@ -24,6 +24,7 @@ _TIMESCALES = {
 
 
 def write_vcd(path: str | PathLike[str], traces: Traces) -> None:
+    """Saves channels that were captured together."""
     first = next(iter(traces.values()))
     timescale = _timescale(first.tick)
     with Path(path).open("w", encoding="ascii", newline="\n") as file:

@@ -25,6 +25,8 @@ _NEIGHBOURS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])
 
 @dataclass(frozen=True, eq=False)
 class Beat:
+    """The pulses of a train that keep its beat, and a count of those that do not."""
+
     ticks: Ticks
     """The times of the true pulses, in ticks."""
     numbers: NDArray[np.int64]
@@ -64,7 +66,7 @@ def is_periodic(rises: Ticks) -> bool:
 
 
 def find_beat(edges: Edges, bounced: NDArray[np.bool_] | None = None) -> Beat:
-    """Takes the result of `bounces`, if that is at hand."""
+    """Sorts the rises into pulses and extras. `bounced` is the result of `bounces`, if at hand."""
     rising = edges.rising
     ticks = (rising - rising[:1]).astype(float)
     settled = ~(bounces(edges, rising) if bounced is None else bounced)

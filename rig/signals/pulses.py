@@ -26,7 +26,7 @@ _BETTER_CLOCK = "capture with a calibrated timebase"
 
 @dataclass(frozen=True)
 class PulseTrain:
-    """Missed and extra pulses are counted, and left out of the rest. Stalls stay in the jitter."""
+    """A train's period and jitter, less its missed and extra pulses. Stalls stay in the jitter."""
 
     period: Reading
     """The mean period."""
@@ -55,6 +55,7 @@ def analyse_pulses(edges: Edges) -> PulseTrain:
 
 
 def measure_train(beat: Beat, edges: Edges) -> PulseTrain:
+    """`analyse_pulses`, for a beat that was already found."""
     counts = beat.missed, beat.extra, len(beat.ticks), beat.stalls
     if len(beat.periods) < MIN_PERIODS:
         return PulseTrain(unknown("s"), unknown("s"), unknown("s"), unknown("s"), *counts)

@@ -12,6 +12,8 @@ _FALSE_TONES = 0.005
 
 
 class Spectrum:
+    """A periodogram, which also tells a tone from the noise around it."""
+
     def __init__(self, beats: NDArray[np.int64], values: Floats) -> None:
         """`beats` count from 0, and may have gaps."""
         self._length = int(beats[-1]) // 2 * 2 + 2  # even, so that alternation has a bin

@@ -63,6 +63,7 @@ def split_jitter(edges: Edges) -> JitterSplit:
 
 
 def split_beat(beat: Beat, edges: Edges) -> JitterSplit:
+    """`split_jitter`, for a beat that was already found."""
     beat = beat.without_stalls()
     stretch = densest(beat.period_numbers, MAX_BEATS)
     beats, periods = beat.period_numbers[stretch], beat.periods[stretch]
@@ -98,6 +99,8 @@ def densest(beats: NDArray[np.int64], length: int) -> slice:
 
 
 class _Fit:
+    """Mean, drift, alternation and tones of the given frequencies, fitted to the periods."""
+
     def __init__(self, beats: NDArray[np.int64], periods: Floats, frequencies: Floats) -> None:
         self.beats, self.periods, self.frequencies = beats, periods, frequencies
         self.span = int(beats[-1]) + 1

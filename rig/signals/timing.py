@@ -14,7 +14,7 @@ from rig.signals.beat import Beat, bounces, find_beat, is_periodic
 from rig.signals.pulses import PulseTrain, measure_train, timing_floor
 from rig.signals.sampling import Floats
 from rig.signals.split import JitterSplit, densest, split_beat
-from rig.signals.widths import duty, mean_time, pulse_widths
+from rig.signals.widths import mean_time, pulse_widths
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,14 @@ class Timing:
 
     @cached_property
     def width(self) -> Reading:
+        """The mean seconds from a rise to its fall."""
         rises = self.rhythm.beat.ticks if self.rhythm else self.rising
         return mean_time(pulse_widths(self.edges, rises), self.edges)
 
     @property
     def duty(self) -> Reading | None:
-        return duty(self.width, self.rhythm.train.period) if self.rhythm else None
+        """The width as a fraction of the period. None with no beat."""
+        return self.width / self.rhythm.train.period if self.rhythm else None
 
     @property
     def unknown_spells(self) -> int:

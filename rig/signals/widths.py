@@ -50,7 +50,3 @@ def mean_time(seconds: Floats, edges: Edges) -> Reading:
         return unknown("s")
     sampling = series_mean_uncertainty(seconds) if len(seconds) > 1 else 0.0
     return combined(float(seconds.mean()), sampling, timing_floor(edges), edges)
-
-
-def duty(width: Reading, period: Reading) -> Reading:
-    return width / period

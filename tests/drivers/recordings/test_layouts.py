@@ -159,6 +159,7 @@ def test_samples_keep_their_time_from_the_trigger(saved, layout, channel):
     ("heading", "most", "unit"),
     [
         *[(each, 3.34, "V") for each in ("CH1 (mV)", "CH1 in mV", "out_mV", "U/mV", "[mVolt]")],
+        *[(each, 3.34, "V") for each in ("out at Vin=5V (mV)", "1 (mV)")],
         ("Current [mA]", 3.34, "A"),
         ("Channel A", 3340, "V"),
         ("v(a)", 3340, "V"),

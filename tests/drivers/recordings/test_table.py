@@ -107,10 +107,10 @@ def test_rounded_times_that_are_not_even_are_refused(saved, samples):
 
 
 def test_sample_numbers_need_a_rate(saved, periods):
-    path = saved("Sample, A\n0, 0\n5, 1\n9, 0\n17, 1\n")
+    path = saved("Sample, timer\n0, 0\n5, 1\n9, 0\n17, 1\n")
     with pytest.raises(InputError, match="give --sample-rate"):
         read_recording(path)
-    assert periods(read_recording(path, sample_rate=12e6)["A"]) == pytest.approx([1e-6])
+    assert periods(read_recording(path, sample_rate=12e6)["timer"]) == pytest.approx([1e-6])
 
 
 def test_a_flag_may_not_contradict_the_file():
@@ -170,6 +170,7 @@ def test_titles_empty_rows_and_line_ends(saved, periods, text):
         ("0.125,0,0.12\n0.250,1,3.31\n0.375,0,3.29\n0.500,1,3", "cut short"),
         ("#DIV/0!,0,0\n0.2,1,0\n", "line 2 has '#DIV/0!'"),
         ("about 0,0,0\n0.2,1,0\n", "line 2 has 'about 0'"),
+        ("(0.1),0,0\n0.2,1,0\n", r"line 2 has '\(0.1\)'"),
         (",0,0\n0.2,1,0\n", "line 2 has an empty cell"),
         ("0.1,0,0\n0.2,1\n0.3,0,1\n", "line 3 has an empty cell"),
         ("0.1,0,0\n0.2,1,oops\n0.3,0,1\n", "line 3 has 'oops'"),
