@@ -24,7 +24,6 @@ from rig.bench.guardian import BY_RIG_SAFE, Guardian
 from rig.bench.host import Host, host_for
 from rig.bench.instruments import Instruments
 from rig.bench.keeping import Kept
-from rig.bench.locks import WAY_OUT, Locks
 from rig.bench.replay import ReplayHost
 from rig.bench.safe_state import SafeState
 from rig.bench.safety import Outcome, State, unsafe, warning
@@ -256,6 +255,8 @@ class Bench:
         return [*self._host.problems(), *self._trouble(), *self._instruments.problems(), *overdue]
 
     def _take(self, stack: ExitStack, by_force: bool) -> None:
+        from rig.bench.locks import WAY_OUT, Locks  # a simulation takes none
+
         locks = Locks(self._file, "run")
         if not by_force:
             stack.enter_context(locks)

@@ -11,7 +11,6 @@ from drivers.edges import Traces
 from drivers.links.link import Link
 from drivers.links.port import Port
 from drivers.links.wire_log import Event, WireLog
-from drivers.recordings import write_vcd
 from drivers.settings import LinkSettings
 from rig.bench import calibration
 from rig.bench.file import BenchFile
@@ -170,6 +169,8 @@ class Instruments:
         """Saves a capture, and gives its path in the run. A full disk must not stop a safe step."""
         if not self._folder:
             return ""
+        from drivers.recordings import write_vcd
+
         self._captures += 1
         path = f"{CAPTURES}/{self._captures:03}_{name}.vcd"
         try:
