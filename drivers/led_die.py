@@ -3,11 +3,11 @@
 import itertools
 import re
 import string
+from typing import Protocol
 
 from drivers.connections import Connections
 from drivers.errors import BenchError, InputError
 from drivers.links.link import LinkFault
-from drivers.roles import DieWasReset
 from drivers.settings import Seconds, SerialSettings
 
 CHANNELS = ("A", "B", "C", "D", "E", "p2_low")  # the last has no LED, so it should light nothing
@@ -17,6 +17,28 @@ REPLY = re.compile(
     rb"(?P<body>(?P<tag>[a-z])(?P<status>[=!])(?P<text>[ -~]*))\*(?P<crc>[0-9A-F]{2})"
 )
 MAX_STALE_LINES = 8
+
+
+class DieWasReset(BenchError):
+    """The die restarted since it was identified, and so forgot its last command."""
+
+
+class Die(Protocol):
+    """What a driver must do to fill the role `die`."""
+
+    identity: str
+
+    def connect(self) -> None:
+        """Greet a die that has just been powered."""
+
+    def show(self, face: int, turned: bool = False) -> None: ...
+    def spin(self, speed: int) -> None: ...
+    def follow_input(self) -> None: ...
+    def drive(self, channel: str) -> None: ...
+    def release(self) -> None: ...
+
+    def confirm(self) -> None:
+        """Raise unless the last command has been in force ever since it was sent."""
 
 
 def crc8(data: bytes) -> int:

@@ -6,9 +6,10 @@ from drivers.generators.role import GeneratorSpec, Signal
 from drivers.links.link import LinkFault
 from drivers.links.scpi import Dialect, Scpi
 from drivers.loads.role import LoadSpec
-from drivers.roles import Range, SupplySpec
+from drivers.meters.role import Range
 from drivers.scopes.role import Trace
 from drivers.settings import RelayChannels, SerialSettings, Settings, VisaSettings
+from drivers.supplies.role import SupplySpec
 
 __all__ = [
     "Accuracy",

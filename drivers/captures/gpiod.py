@@ -9,12 +9,12 @@ from functools import partial
 from typing import Any
 
 from drivers.captures.edge_stream import EdgeStream
+from drivers.captures.role import CaptureFunction
 from drivers.connections import Connections
 from drivers.edges import Traces
 from drivers.errors import BenchError
 from drivers.gpio_chip import header_chip
 from drivers.links.port import keep_from_children
-from drivers.roles import CaptureFunction
 from drivers.settings import GpioLines, Seconds
 
 EVENT_BUFFER = 1024  # the kernel's most; by default it keeps 16 a line

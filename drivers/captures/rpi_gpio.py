@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from drivers.captures.edge_stream import EdgeStream
+from drivers.captures.role import CaptureFunction
 from drivers.connections import Connections
 from drivers.edges import Traces
 from drivers.errors import BenchError
-from drivers.roles import CaptureFunction
 from drivers.settings import GpioLines, Seconds
 
 POLL_SECONDS = 0.05

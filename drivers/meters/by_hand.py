@@ -14,7 +14,7 @@ from drivers.meters.handheld import (
     read_display,
 )
 from drivers.meters.ranges import AC_VOLTS
-from drivers.roles import Range
+from drivers.meters.role import Range
 from drivers.units import with_decimal_point
 
 EXAMPLES = {

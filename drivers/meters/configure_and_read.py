@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from drivers.links.scpi import Scpi, parse_number
 from drivers.meters.ranges import AC_VOLTS, in_its_band, unless_overloaded
-from drivers.roles import Range
+from drivers.meters.role import Range
 
 FUNCTIONS = {"A": "CURR:DC", "V": "VOLT:DC", AC_VOLTS: "VOLT:AC", "Ω": "RES"}
 FILTER_SECONDS = 3.0  # for the AC filter to settle, and the counter to pick its range

@@ -11,7 +11,7 @@ from drivers import units
 from drivers.accuracy import Accuracy
 from drivers.errors import InputError
 from drivers.meters.ranges import AC_VOLTS
-from drivers.roles import Range
+from drivers.meters.role import Range
 from drivers.settings import Settings
 
 FUNCTIONS = {

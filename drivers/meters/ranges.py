@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from drivers.accuracy import Accuracy
-from drivers.roles import Range
+from drivers.meters.role import Range
 
 OVERRANGE = 1.25  # no meter here reads past 120 % of a range
 AC_VOLTS = "V AC"

@@ -8,7 +8,7 @@ import re
 from drivers.connections import Connections
 from drivers.links.scpi import Dialect, Scpi, parse_number
 from drivers.meters.ranges import AC_VOLTS, FIVE_DIGITS, SIX_DIGITS, in_its_band, unless_overloaded
-from drivers.roles import Range
+from drivers.meters.role import Range
 from drivers.settings import VisaSettings
 
 MODELS = {"DM3058": FIVE_DIGITS, "DM3068": SIX_DIGITS}

@@ -24,7 +24,7 @@ from drivers.meters.handheld import (
     read_display,
 )
 from drivers.meters.ranges import AC_VOLTS
-from drivers.roles import Range
+from drivers.meters.role import Range
 from drivers.settings import LibrarySettings, Seconds
 
 PROGRAM = "sigrok-cli"

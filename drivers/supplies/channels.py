@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from drivers.errors import BenchError
 from drivers.links.scpi import Scpi
-from drivers.roles import SupplySpec
+from drivers.supplies.role import SupplySpec
 
 
 def spec_of(scpi: Scpi, models: Mapping[str, Sequence[SupplySpec]], channel: int) -> SupplySpec:

@@ -10,9 +10,9 @@ from drivers.accuracy import Accuracy
 from drivers.connections import Connections
 from drivers.errors import BenchError
 from drivers.links.scpi import Scpi
-from drivers.roles import ALL_ACCURACIES, SupplySpec
 from drivers.settings import VisaSettings
 from drivers.supplies.channels import spec_of
+from drivers.supplies.role import ALL_ACCURACIES, SupplySpec
 
 SIX_VOLTS = SupplySpec(
     set_volts=Accuracy(0.03, 2e-3, 1e-3),

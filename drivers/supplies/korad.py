@@ -13,8 +13,8 @@ from drivers.connections import Connections
 from drivers.errors import BenchError
 from drivers.links.bursts import read_burst, read_last
 from drivers.links.link import SILENCE, LinkFault
-from drivers.roles import ALL_ACCURACIES, SupplySpec
 from drivers.settings import Seconds, SerialSettings
+from drivers.supplies.role import ALL_ACCURACIES, SupplySpec
 
 MODEL = (
     rb"KORAD ?K[AD][36]005P|RND ?320-K[AD]3005P|TENMA ?72-(?:2535|2540|2550|2705|2710)"

@@ -13,9 +13,9 @@ from drivers.accuracy import Accuracy
 from drivers.connections import Connections
 from drivers.errors import BenchError
 from drivers.links.scpi import Dialect, Scpi
-from drivers.roles import SupplySpec
 from drivers.settings import VisaSettings
 from drivers.supplies.channels import spec_of
+from drivers.supplies.role import SupplySpec
 
 COMMAND_SECONDS = 0.118
 

@@ -11,9 +11,9 @@ from drivers.accuracy import Accuracy
 from drivers.connections import Connections
 from drivers.errors import BenchError
 from drivers.links.scpi import Dialect, Scpi
-from drivers.roles import ALL_ACCURACIES, SupplySpec
 from drivers.settings import VisaSettings
 from drivers.supplies.channels import spec_of
+from drivers.supplies.role import ALL_ACCURACIES, SupplySpec
 
 HMP = SupplySpec(
     set_volts=Accuracy(0.05, 5e-3, 1e-3),

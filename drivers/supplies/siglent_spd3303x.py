@@ -9,8 +9,8 @@ from drivers.accuracy import Accuracy
 from drivers.connections import Connections
 from drivers.errors import BenchError
 from drivers.links.scpi import Dialect, Scpi
-from drivers.roles import ALL_ACCURACIES, SupplySpec
 from drivers.settings import VisaSettings
+from drivers.supplies.role import ALL_ACCURACIES, SupplySpec
 
 # Read too soon after a query it times out, and hurried it drops the connection.
 DIALECT = Dialect(pause=0.05, error_queue="blank when empty")

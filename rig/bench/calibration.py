@@ -9,8 +9,8 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from drivers.accuracy import Accuracy
 from drivers.generators.role import GeneratorSpec
 from drivers.loads.role import LoadSpec
-from drivers.roles import SupplySpec
 from drivers.settings import Settings
+from drivers.supplies.role import SupplySpec
 from rig.bench.file import BenchFile
 from rig.bench.tables import Table
 

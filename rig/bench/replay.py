@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from drivers.captures.role import CaptureFunction
 from drivers.clock import VirtualClock
 from drivers.connections import Connections
 from drivers.edges import Traces
 from drivers.errors import BenchError, InputError
 from drivers.links.port import Port
 from drivers.links.wire_log import Entry, Event, read_wire_log, wire_log_version
-from drivers.roles import CaptureFunction
 from drivers.settings import LinkSettings
 from reports.run_record import RunRecord
 from rig.bench.file import BenchFile

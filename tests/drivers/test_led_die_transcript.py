@@ -7,10 +7,9 @@ import pytest
 from drivers.clock import VirtualClock
 from drivers.connections import Connections
 from drivers.errors import BenchError, InputError
-from drivers.led_die import LedDie, crc8
+from drivers.led_die import DieWasReset, LedDie, crc8
 from drivers.links.link import Link
 from drivers.links.wire_log import WireLog
-from drivers.roles import DieWasReset
 
 
 class Port:

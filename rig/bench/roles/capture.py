@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from drivers import captures
+from drivers.captures.role import Capture, CaptureFunction, UnbrokenCapture
 from drivers.edges import Traces
 from drivers.errors import BenchError, InputError
 from drivers.links.wire_log import Event
-from drivers.roles import Capture, CaptureFunction, UnbrokenCapture
 from rig.bench.guard import BenchContext, Guard
 from rig.bench.tables import Table
 

@@ -11,8 +11,8 @@ from drivers import meters
 from drivers.accuracy import ErrorSources
 from drivers.errors import BenchError, InputError
 from drivers.meters.ranges import AC_VOLTS
+from drivers.meters.role import Meter, Range
 from drivers.reading import Reading, rectangular
-from drivers.roles import Meter, Range
 from drivers.units import engineering
 from rig.bench.calibration import Certified
 from rig.bench.guard import BenchContext, Guard

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from drivers import relays
 from drivers.errors import BenchError, InputError, suggest
-from drivers.roles import Relays
+from drivers.relays.role import Relays
 from rig.bench.device import devices
 from rig.bench.guard import BenchContext, Guard
 from rig.bench.pulse_watch import NeedsPulses, PulseWatch

@@ -10,8 +10,8 @@ from drivers import supplies
 from drivers.clock import Deadline
 from drivers.errors import BenchError, BoardFault
 from drivers.reading import Reading
-from drivers.roles import Supply
 from drivers.settings import Settings
+from drivers.supplies.role import Supply
 from drivers.units import engineering
 from rig.bench.calibration import Certificate, Certified
 from rig.bench.guard import BenchContext

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from drivers.errors import BoardFault
-from drivers.roles import DieWasReset
+from drivers.led_die import DieWasReset
 from drivers.units import engineering
 from rig.bench.bench import Bench
 

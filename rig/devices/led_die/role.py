@@ -6,9 +6,9 @@ from typing import ClassVar, TypeVar
 
 from pydantic import PositiveFloat
 
-from drivers import roles
 from drivers.bare_card import BareCard
 from drivers.errors import BenchError, InputError
+from drivers.led_die import Die, DieWasReset
 from drivers.units import engineering
 from rig.bench.guard import BenchContext, Guard
 from rig.bench.roles.supply import SupplyTable
@@ -26,9 +26,7 @@ class DieSettings(RoleSettings):
 class GuardedDie(Guard):
     """The die's controller or bare card, held to its voltage rule."""
 
-    def __init__(
-        self, name: str, driver: roles.Die, drive_volts: float, bench: BenchContext
-    ) -> None:
+    def __init__(self, name: str, driver: Die, drive_volts: float, bench: BenchContext) -> None:
         super().__init__(name, driver)
         self.drive_volts = drive_volts
         self.scans = not isinstance(driver, BareCard)
@@ -68,7 +66,7 @@ class GuardedDie(Guard):
     def release(self) -> None:
         """Lets the pins float, so that nothing is lit."""
         if self._driving and self._vcc.volts:  # without Vcc, a controller drives nothing
-            with suppress(roles.DieWasReset):  # and it boots with its pins released
+            with suppress(DieWasReset):  # and it boots with its pins released
                 self._talk(self._driver.release)
         self._driving = False
 
@@ -103,7 +101,7 @@ class GuardedDie(Guard):
     def _talk(self, command: Callable[[], T]) -> T:
         try:
             return command()
-        except roles.DieWasReset:
+        except DieWasReset:
             self._greeted_at, self._driving = None, False
             raise
 
@@ -145,5 +143,5 @@ class DieTable(Table):
                 f"{self.role_settings.driver}; write volts = {most:g}"
             )
 
-    def guard(self, driver: roles.Die, bench: BenchContext) -> GuardedDie:
+    def guard(self, driver: Die, bench: BenchContext) -> GuardedDie:
         return GuardedDie(self.name, driver, self.role_settings.drive_volts, bench)

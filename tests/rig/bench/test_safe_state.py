@@ -6,7 +6,7 @@ import pytest
 
 from drivers.accuracy import Accuracy
 from drivers.clock import VirtualClock
-from drivers.roles import DieWasReset
+from drivers.led_die import DieWasReset
 from rig import BenchError, BoardFault, InputError
 from rig.bench.guard import BenchContext
 from rig.bench.pulse_watch import NeedsPulses, PulseWatch
