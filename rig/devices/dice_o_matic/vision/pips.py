@@ -1,5 +1,8 @@
 """Reads ordinary dice, seen face-on. It finds the dice first, and then judges each by itself."""
 
+from collections.abc import Iterator
+from statistics import median_low
+
 import cv2
 import numpy as np
 
@@ -18,7 +21,7 @@ from rig.devices.dice_o_matic.vision.groups import (
 from rig.devices.dice_o_matic.vision.layouts import MAX_SPAN
 from rig.devices.dice_o_matic.vision.outlines import find_outlines
 from rig.devices.dice_o_matic.vision.spots import Spot, find_spots
-from rig.devices.dice_o_matic.vision.surface import LONE_REACH, SQUARE, Surface
+from rig.devices.dice_o_matic.vision.surface import DISC, LONE_REACH, SQUARE, Surface
 
 MAX_SIDE = 1600
 SHADE, HUE = 0.8, 0.97
@@ -27,6 +30,8 @@ IN_VIEW = 0.58  # of its width, from its centre: far enough to show a six's othe
 LEVEL = 1.06  # the stretch of a level face's pips; it shows no side, so far pips are a neighbour's
 ROUND = 1.35  # the stretch past which a face is tilted too far to be the top
 RIVAL_SIZE = 0.7  # of the top's pips: those on a side are so large once it is tilted by 26°
+LEANING, STEEPER = 1.08, 1.2
+"""The least stretch of a cocked face over a level one's, and of the side beside it over that."""
 
 
 def read_pips(image: Image) -> FrameResult:
@@ -44,6 +49,8 @@ def read_pips(image: Image) -> FrameResult:
     doubts = {die: _doubt(die, marks, placed, surface) for die in dice}
     if _is_oblique(list(doubts.values())):  # then what looks like a neighbour may be its own top
         doubts |= {die: Doubt.COCKED for die in dice if not doubts[die] and _beside(die, spots)}
+    read = [die for die in dice if not doubts[die]]
+    doubts |= dict.fromkeys(_leaning(read, marks), Doubt.COCKED)
     seen = [_seen(die, doubt, scale) for die, doubt in doubts.items()]
     return FrameResult(tuple(sorted(seen, key=lambda die: die.x)))
 
@@ -73,6 +80,21 @@ def _is_oblique(doubts: list[Doubt | None]) -> bool:
     return unclear >= max(3, doubts.count(None))
 
 
+def _leaning(dice: list[Die], marks: list[Spot]) -> Iterator[Die]:
+    """The dice that lean more than the rest, and show the pips of a steeper side for it.
+
+    A slant that three or more share is the camera's.
+    """
+    faces = {die: die.face for die in dice if die.face}
+    level = median_low(face.stretch for face in faces.values()) if len(faces) >= 3 else 1
+    for die, face in faces.items():
+        oblong = not die.outline or die.outline.length > LEANING * die.outline.width
+        steep = [mark for mark in _beside(die, marks) if mark.stretch > STEEPER * face.stretch]
+        pips = (m.dark == face.pips[0].dark and m.radius > 0.65 * face.radius for m in steep)
+        if oblong and face.stretch > LEANING * level and any(pips):
+            yield die
+
+
 def _beside(die: Die, spots: list[Spot]) -> list[Spot]:
     """The spots that lie just outside it, where its next side would be."""
     return [spot for spot in spots if 0.55 < abs(spot.place - die.centre) / die.width < 1.3]
@@ -82,7 +104,14 @@ def _is_whole(face: Group, surface: Surface) -> bool:
     """Whether it is a layout, with no other mark in the square that its corner pips span."""
     half = face.corner / (1 + 1j) * (1 + 0.5 * face.radius / abs(face.corner))
     places = face.centre + half * SQUARE
-    return face.is_laid_out and not surface.is_marked(face.pips, places, 4 * abs(half) ** 2)
+    whole = face.is_laid_out and not surface.is_marked(face.pips, places, 4 * abs(half) ** 2)
+    return whole and (len(face.pips) > 2 or _has_bare_corners(face, surface))
+
+
+def _has_bare_corners(face: Group, surface: Surface) -> bool:
+    """Whether a two has plastic where a four's other pips would be. Two ones that touch do not."""
+    corners = face.centre + face.corner * np.array([[1j], [-1j]]) + face.radius * DISC
+    return not surface.is_marked(face.pips, corners.ravel(), 2 * np.pi * face.radius**2)
 
 
 def _is_a_one(die: Die, face: Group, surface: Surface) -> bool:

@@ -33,18 +33,30 @@ def is_among(faces, values):
 
 @pytest.mark.study
 def test_no_roll_is_made_up_and_few_are_lost(see, study_size):
-    """A cocked die should give no roll. A few give the face that is most nearly up."""
-    luck, shown, read, cocked_read = Random(0), Counter(), Counter(), 0
+    luck, shown, read = Random(0), Counter(), Counter()
     for seed in range(study_size(10, 300)):
         cubes = [Cube(luck.randint(1, 6), luck.random() < 0.02) for _ in range(luck.randint(4, 6))]
         upright, faces = [c.value for c in cubes if not c.cocked], see(cubes, seed=seed).faces
-        assert is_among(faces, [cube.value for cube in cubes]), seed
-        cocked_read += not is_among(faces, upright)
+        assert is_among(faces, upright), seed
         shown.update(upright)
         read.update(faces)
-    print({value: f"{read[value]} of {shown[value]}" for value in sorted(shown)}, cocked_read)
+    print({value: f"{read[value]} of {shown[value]}" for value in sorted(shown)})
     assert read.total() >= 0.95 * shown.total()
-    assert cocked_read <= 0.01 * shown.total()
+
+
+@pytest.mark.parametrize(
+    ("seed", "dice", "faces"),
+    [
+        (89, [-6, 5, 1, 6, 6, 2], [5, 1, 6, 6, 2]),
+        (1041, [-2, 6, 4, 6, 4], [6, 4, 6, 4]),
+        (1132, [4, -2, 4, -3, 2], [4, 4, 2]),
+        (1028, [2, -1, 3, 1, 1, 2], [2, 3, 2]),
+    ],
+    ids=["on an edge", "on a corner", "barely cocked", "two ones with no seam are no two"],
+)
+def test_what_only_looks_like_a_top_face_gives_no_roll(see, seed, dice, faces):
+    """A negative value is a cocked die."""
+    assert see([Cube(abs(value), value < 0) for value in dice], seed=seed).faces == faces
 
 
 def test_darkness_an_empty_bucket_and_a_crowded_one_are_told_apart(see):
