@@ -17,6 +17,7 @@ from typing import IO, Any
 import numpy as np
 
 from drivers.edges import Edges, Level
+from drivers.errors import InputError
 from drivers.recordings.options import Options
 from drivers.recordings.recording import (
     MAX_EDGES,
@@ -33,6 +34,7 @@ from drivers.recordings.vcd_note import Note
 
 _PARSER = "drivers.recordings.vcd_tokens" if sys.platform == "win32" else "pywellen"
 _BLOCK_CHANGES = 512
+_ON_THE_HEADERS_LINE = re.compile(rb"\$enddefinitions\s+\$end[ \t\r]+\S")  # pywellen skips these
 _TIME = re.compile(rb"\s#(\d{1,30})\s")
 # Plain numbers for each `Level`, which NumPy takes far faster. `l` and `h` are VHDL's weak levels.
 _LEVELS = {0: 0, 1: 1, "l": 0, "h": 1, "z": Level.FLOATING.value}
@@ -111,6 +113,11 @@ def _outline(path: Path) -> tuple[str, int, int]:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
         if (body := text.find(b"$enddefinitions")) < 0:
             raise cut_short("its header has no end")
+        if _ON_THE_HEADERS_LINE.match(text, body):
+            raise InputError(
+                "its changes begin on the line of $enddefinitions, where they would be lost; "
+                "begin a new line there, and save it with LF or CRLF line ends"
+            )
         if not (text[-1:].isspace() or text[-4:] == b"$end"):
             raise cut_short("its last line has no end")
         if not (first := _TIME.search(text, body)):

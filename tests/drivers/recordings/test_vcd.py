@@ -76,6 +76,14 @@ def test_a_damaged_dump_is_refused_and_nothing_is_printed(saved, capfd, text):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize(
+    "text", [f"{HEADER.rstrip()} {BODY}", (HEADER + BODY).replace("\n", "\r")], ids=["space", "CR"]
+)
+def test_changes_on_the_last_line_of_the_header_are_not_lost_in_silence(saved, text):
+    with pytest.raises(InputError, match="begin a new line there"):
+        read_recording(saved(text))
+
+
 @given(
     at=st.integers(0, len(HEADER + BODY)),
     junk=st.text("#$ \n01xr!-9", max_size=3),
