@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -125,6 +126,33 @@ def _no_real_bench(tmp_path, monkeypatch):
     monkeypatch.delenv("RIG_BENCH", raising=False)
     monkeypatch.setenv("RIG_GUARDIAN_MINUTES", "0")  # no guardian outlives its test's mocks
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def warm_environment(tmp_path_factory):
+    """The variables under which a new Python is forked from one that has the libraries loaded."""
+    if sys.platform != "linux" or "COVERAGE_PROCESS_CONFIG" in os.environ:
+        yield {}
+        return
+    folder, address = ROOT / "tests/warm_python", str(tmp_path_factory.mktemp("warm") / "socket")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(address)
+        listener.listen()
+        command = [sys.executable, "-P", folder / "server.py", str(listener.fileno())]
+        server = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()])
+    with server:
+        yield {
+            "PYTHONPATH": str(folder),
+            "WARM_PYTHON_SOCKET": address,
+            "WARM_PYTHON_PREFIX": sys.prefix,
+        }
+
+
+@pytest.fixture
+def warm_python(warm_environment, monkeypatch):
+    """Each Python that the test starts, by any route, is spared most of its imports."""
+    for name, value in warm_environment.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture(scope="session")
@@ -250,11 +278,12 @@ def run_rig():
 
 
 @pytest.fixture(scope="session")
-def rig_command():
+def rig_command(warm_environment):
     """Runs `rig` as a process."""
 
     def run(*arguments, **keywords):
         command = [sys.executable, "-m", "rig", *map(str, arguments)]
+        keywords.setdefault("env", os.environ | warm_environment)
         return subprocess.run(command, capture_output=True, encoding="utf-8", **keywords)
 
     return run
@@ -304,14 +333,16 @@ class Served:
 
 
 @pytest.fixture
-def serve(tmp_path, wait_until):
+def serve(tmp_path, wait_until, warm_environment):
     """Starts `rig sim` with these options, and ends it after the test."""
     with ExitStack() as running:
 
         def start(*options):
             file = Path(tempfile.mkdtemp(dir=tmp_path), "served.toml")
             command = [sys.executable, "-m", "rig", "sim", "--write-bench", file, *options]
-            process = running.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
+            environment = os.environ | warm_environment
+            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
+            running.enter_context(process)
             running.callback(process.terminate)
             wait_until(lambda: file.exists() or process.poll() is not None)
             header = RemoteHeader(tomllib.loads(file.read_text())["simulator"]["address"])

@@ -45,7 +45,7 @@ def last_rows(project):
         return [row for row in csv.DictReader(file) if row["name"] == "wrong_dials"]
 
 
-def test_the_steps_give_a_plan_that_passes_and_can_fail(tmp_path):
+def test_the_steps_give_a_plan_that_passes_and_can_fail(tmp_path, warm_python):
     assert not tmp_path.is_relative_to(ROOT)
     project = follow_the_page(tmp_path)
     assert [(row["verdict"], row["source"]) for row in last_rows(project)] == [

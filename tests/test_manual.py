@@ -136,6 +136,7 @@ def checkout():
 
 
 @pytest.mark.parametrize("page", pages_with("sh", "console", "python"))
+@pytest.mark.usefixtures("warm_python")
 def test_the_commands_and_programs_of_a_page(page, checkout, program, monkeypatch, tmp_path):
     if page == "firmware":
         program("avr-gcc"), program("simavr")

@@ -198,11 +198,11 @@ def test_when_every_cable_is_pulled_the_run_still_gets_its_verdict(served, start
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
-def test_a_dead_simulators_port_does_not_lead_to_the_next_terminal(served):
+def test_a_dead_simulators_port_does_not_lead_to_the_next_terminal(served, wait_until):
     port = Path(tomllib.loads(served.file.read_text())["relays"]["address"])
     assert port.is_char_device()
     served.process.kill()
-    served.process.wait()
+    wait_until(lambda: not port.exists())
     ends = [end for _ in range(8) for end in os.openpty()]  # they take the numbers that came free
     leads_somewhere = port.exists()
     for end in ends:

@@ -109,6 +109,7 @@ def test_a_halt_leaves_its_pictures_and_its_cause_on_the_page():
     assert len(list(folder.glob("pictures/*-dark.jpg"))) == 5
 
 
+@pytest.mark.usefixtures("warm_python")
 def test_a_served_machine_with_ordinary_dice_shows_them_as_it_rolls(bench_file, wait_until):
     machine = {"period": 0.6, "read_by": "pips"}
     bench = bench_file("relays", "ir_sync", "camera", dice_o_matic=machine)
