@@ -53,3 +53,17 @@ def test_a_difference_adds_uncertainties_in_quadrature_and_checks_units():
     assert Reading(10, 3, "V") - Reading(4, 4, "V") == Reading(6, 5, "V")
     with pytest.raises(ValueError, match="subtract"):
         Reading(1, 0, "V") - Reading(1, 0, "A")
+
+
+@pytest.mark.parametrize(
+    ("value", "equals", "differs"),
+    [(3.0, True, False), (3.05, False, False), (3.2, False, True), (float("nan"), False, False)],
+)
+def test_a_reading_differs_from_a_number_only_beyond_its_uncertainty(value, equals, differs):
+    reading = Reading(value, 0.1, "V")
+    assert (reading == 3, reading in {3}, reading != 3) == (equals, equals, differs)
+
+
+def test_a_reading_of_zero_is_true_and_is_not_a_reading_in_another_unit():
+    assert Reading(0, 0, "V")
+    assert Reading(0, 0, "V") != Reading(0, 0, "A")

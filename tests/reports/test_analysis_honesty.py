@@ -127,6 +127,14 @@ def test_a_new_sweep_forgives_no_failure(board, toml, sweep):
     assert judge_again(RUNS, toml(f"[glow]\nvcc = {sweep}")).runs[0].after == "FAIL"
 
 
+def test_a_tighter_limit_that_misses_a_point_gives_no_complete_pass(open_run, toml):
+    with open_run(limits=toml('[glow.x]\nhigh = 2\n"n=2".high = 9'), plan="glow") as run:
+        run.record("x", 5, n=2)
+    (again,) = judge_again(RUNS, toml("[glow.x]\nhigh = 1")).runs
+    assert (run.close().complete, again.after, again.complete) == (True, "PASS", False)
+    assert "does not hold at n=2" in again.changes[0]
+
+
 @pytest.mark.parametrize(
     ("change", "said"),
     [
