@@ -9,35 +9,33 @@ CURRENTS = {"none": "idle_current", "p2_low": "unlit_current"}
 
 
 @pytest.mark.gate
-def test_no_pin_held_low(gentle_wiring, needs_controller, record, setting):
-    """Each pin rises on its pull-up, so it may be driven high."""
-    needs_controller("die")
-    if not (levels := gentle_wiring.pull_up_levels()):
-        pytest.skip("the die's firmware lacks the command P, so a short may overload a pin")
-    for pin, level in enumerate(levels):
-        record("pull_up_level", level, pin=pin)
-    if not all(levels) and (amps := gentle_wiring.floating_current(setting("float_vcc"))):
-        record("floating_current", amps)  # which tells a short from a dead pin
-
-
-@pytest.mark.gate
-def test_no_pin_held_high(gentle_wiring, needs, record, setting):
-    """With no pin driven the card is dark, so each pin may be driven low."""
+def test_undriven(gentle_wiring, needs, record, setting):
+    """With no pin driven the card is dark, so neither p0 nor p1 is tied to a rail."""
     needs("die")
     if not (amps := gentle_wiring.floating_current(setting("float_vcc"))):
         needs("meter")
-    is_fed = record("floating_current", amps).verdict == "FAIL"
-    if is_fed and (pin := gentle_wiring.pin_fed_from_vcc()) is not None:
-        record("pin_fed_from_vcc", pin)
+    if record("floating_current", amps).verdict == "FAIL":  # the rest only finds the place
+        for pin, level in enumerate(gentle_wiring.pull_up_levels):
+            record("pull_up_level", level, pin=pin)
+        if (pin := gentle_wiring.pin_fed_from_vcc()) is not None:
+            record("pin_fed_from_vcc", pin)
 
 
 @pytest.mark.gate
-@pytest.mark.parametrize("case", CASES)
-def test_no_short(gentle_wiring, needs, record, case):
-    """At a voltage that barely lights an LED, the board draws little, whichever pin is driven."""
-    if case != "none":
-        needs("die")
-    record("check_current", gentle_wiring.check_for_short(case))
+def test_pull_ups(gentle_wiring, needs_controller, record):
+    """Each pin rises on its pull-up, so nothing ties it to gnd."""
+    needs_controller("die")
+    if not gentle_wiring.pull_up_levels:
+        pytest.skip("the die's firmware lacks the command P, so a short may overload a pin")
+    for pin, level in enumerate(gentle_wiring.pull_up_levels):
+        record("pull_up_level", level, pin=pin)
+
+
+@pytest.mark.gate
+def test_no_short(gentle_wiring, record):
+    """At a voltage that barely lights an LED, no driven pin takes the supply to its limit."""
+    for case, amps in gentle_wiring.drive_gently().items():
+        record("check_current", amps, case=case)
 
 
 @pytest.mark.gate

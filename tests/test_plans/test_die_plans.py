@@ -180,7 +180,10 @@ def test_older_firmware_is_tested_with_a_warning(run_plans, monkeypatch, worst_p
     sound = run_plans(plans=["wiring"])
     assert sound.record["verdict"] == "PASS"
     assert "lacks the command P" in sound.output
-    assert run_plans("--fault=led5_shorted", plans=["faces"]).record["verdict"] == "FAIL"
+    assert run_plans("--fault=led1_shorted", plans=["faces"]).record["verdict"] == "FAIL"
+    assert worst_pin_amps() < PIN_RATING
+    shorted = run_plans("--fault=led5_shorted", plans=["faces"])
+    assert shorted.record["diagnosis"]["candidates"] == ["led5_shorted"]
     assert worst_pin_amps() == pytest.approx(1.9 / 26, rel=0.02)
 
 

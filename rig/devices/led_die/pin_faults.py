@@ -10,7 +10,7 @@ from rig.devices.led_die.faces import CHANNEL_LEDS, LEVEL_OF, PIN_CHANNELS, PIN_
 USE = "give --limits test_plans/led_die/cards/{}.toml"
 FLOATING_AMPS = 5e-6  # the most that a card with nothing on a rail draws at the gate
 SHORTED_AMPS = 12e-3  # less may be a leak, or a short among LEDs that need more voltage
-FIRST_TESTS = ("test_no_pin_held_low", "test_no_short")
+FIRST_TESTS = ("test_undriven", "test_no_short")
 
 
 def upsetting_everything(card: CardEvidence) -> Suspect | None:
@@ -31,17 +31,17 @@ def _at_the_gate(card: CardEvidence) -> Suspect | None:
         return _held_low(card, [int(str(row.conditions["pin"])) for row in low])
     if card.seen.failed("floating_current"):
         return _held_high(card)
-    for test in card.seen.failed_tests:
-        if test.test not in FIRST_TESTS or "keeps_resetting" in test.codes:
-            continue
-        if "channel_fixed" in test.codes:
-            return Suspect("an LED on that channel's pin is shorted, or the pin is stuck", ())
-        case = test.conditions.removeprefix("case=")
-        if case not in CHANNEL_LEDS:
-            return Suspect(f"vcc is shorted to {'p2' if case == 'p2_low' else 'gnd'}", ())
-        leds, rail = CHANNEL_LEDS[case], "gnd" if LEVEL_OF[case] == "high" else "vcc"
-        text = f"LED {either(leds)} is shorted, or p{PIN_OF[case]} leaks heavily to {rail}"
-        return Suspect(text, tuple(f"led{led}_shorted" for led in leds))
+    if card.seen.tests_with("channel_fixed"):
+        return Suspect("an LED on that channel's pin is shorted, or the pin is stuck", ())
+    if card.seen.tests_with("short_p2_low"):
+        return Suspect("vcc is shorted to p2", ())
+    for channel, leds in CHANNEL_LEDS.items():
+        if card.seen.tests_with(f"short_{channel}"):
+            rail = "gnd" if LEVEL_OF[channel] == "high" else "vcc"
+            text = f"LED {either(leds)} is shorted, or p{PIN_OF[channel]} leaks heavily to {rail}"
+            return Suspect(text, tuple(f"led{led}_shorted" for led in leds))
+    if any(test.test in FIRST_TESTS for test in card.seen.tests_with("current_limit")):
+        return Suspect("vcc is shorted to gnd", ())
     return None
 
 
@@ -72,6 +72,9 @@ def _held_low(card: CardEvidence, pins: list[int]) -> Suspect | None:
 def _held_high(card: CardEvidence) -> Suspect:
     """The meter tells p0 from p1, unless the current passes neither."""
     pins = [int(row.value) for row in card.seen.rows("pin_fed_from_vcc")] or [0, 1]
+    if not card.seen.rows("pull_up_level"):  # so the side of the short is not known either
+        text = "an LED other than 5 is shorted, or a pin is stuck, or vcc leaks to gnd"
+        return Suspect(text, tuple(f"led{led}_shorted" for led in range(1, 10) if led != 5))
     leds = [led for pin in pins for led in CHANNEL_LEDS[PIN_CHANNELS[pin][1]]]
     shorted = Suspect(f"LED {either(leds)} is shorted", tuple(f"led{led}_shorted" for led in leds))
     if len(pins) > 1:
