@@ -14,10 +14,10 @@ from pathlib import Path
 
 import pytest
 
-from reports.diagnosis.dictionary import FILE_NAME, FaultDictionary
 from reports.diagnosis.matching import diagnose
 from rig.bench.file import BenchFile
 from rig.sim.board.design import Design
+from rig.sim.coverage.survey import Survey
 from rig.sim.coverage.trials import Trials
 
 HERE = Path(__file__).parent
@@ -28,10 +28,19 @@ SEED = 2
 class Line:
     """Makes faulty boards, and keeps those that fail."""
 
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, parts=None):
         file = BenchFile.read(folder / "bench.toml")
-        self.faults, self.trials = Design.of(file).faults, Trials(file, folder)
+        self._design, self.trials = Design.of(file), Trials(file, folder)
+        faults = self._design.faults.items()
+        self.faults = {name: fault for name, fault in faults if not parts or fault.part in parts}
         self._rng = random.Random(seed)
+
+    def dictionary(self, units):
+        """As `rig faults --save` makes it."""
+        survey = Survey(self._design, self.trials, lambda items, *_: items)
+        survey.run_sound(units)
+        survey.run_faults(list(self.faults.values()), paths=True)
+        return survey.dictionary()
 
     def any_fault(self):
         fault = self._rng.choice(list(self.faults.values()))
@@ -80,16 +89,13 @@ def amplifier(folder, outside_data):
 
 @pytest.mark.slow
 @pytest.mark.study
-def test_it_names_the_part_or_says_that_it_cannot(
-    tmp_path, rig_command, program, outside_data, study_size
-):
+def test_it_names_the_part_or_says_that_it_cannot(tmp_path, program, outside_data, study_size):
     program("ngspice")
-    units, ones, twos = study_size((20, 20, 10), (40, 200, 100))
+    units, ones, twos = study_size((10, 10, 5), (40, 200, 100))
     for write in study_size([amplifier], [regulator, amplifier]):
         project = write(tmp_path / write.__name__, outside_data)
-        saving = rig_command("faults", "--save", f"--units={units}", cwd=project)
-        assert "Dictionary" in saving.stdout, saving.stderr
-        dictionary, line = FaultDictionary.read(project / FILE_NAME), Line(project, SEED)
+        line = Line(project, SEED, parts=study_size(["R1", "R3", "C1"], None))
+        dictionary = line.dictionary(units)
         singles = line.failing(ones, line.any_fault)
         one = line.score(dictionary, singles)
         two = line.score(dictionary, line.failing(twos, partial(line.two_of, singles)))

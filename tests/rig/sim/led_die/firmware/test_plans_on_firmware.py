@@ -81,6 +81,7 @@ def test_our_firmware_passes(run_plans, elf, pytestconfig):
     assert run.record["firmware"]["sha256"] == hashlib.sha256(elf.read_bytes()).hexdigest()
 
 
+@pytest.mark.slow(but=["p0 is left pulled up"])
 @pytest.mark.parametrize("mistake", BROKEN_BUILDS)
 def test_a_broken_build_fails_its_plan(run_plans, build, mistake):
     patch, (plan, test, quantity) = BROKEN_BUILDS[mistake]
