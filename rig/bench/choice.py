@@ -22,9 +22,10 @@ def default_simulation() -> dict[str, Any]:
     return tomllib.loads("\n".join(file.read_text("utf-8") for file in files if file.is_file()))
 
 
-def usual_file() -> str:
-    """RIG_BENCH, then bench.toml in this folder, else `sim`."""
-    return os.environ.get("RIG_BENCH") or ("bench.toml" if os.path.lexists("bench.toml") else "sim")
+def usual_file(plans: Path = Path()) -> str:
+    """RIG_BENCH, then bench.toml beside these plans or in this folder, else `sim`."""
+    files = (str(plans / "bench.toml"), "bench.toml")
+    return os.environ.get("RIG_BENCH") or next(filter(os.path.lexists, files), "sim")
 
 
 def choose_file(named: str | Path | None) -> BenchFile:

@@ -32,6 +32,8 @@ class Question:
     """A file, beside the plan or in the working folder."""
     needs_answer: bool = True
     """False for an instruction, which is only done."""
+    is_number: bool = False
+    """True for a measurement, which a screen must not take from a scanned label."""
     error: str = ""
     """Why the last answer was refused."""
 
@@ -109,9 +111,10 @@ class Operator:
     ) -> Reading:
         """Asks for a measured value. A bare number is in `unit`, such as mm.
 
-        The result and `uncertainty` are in SI units.
+        The result and `uncertainty` are in SI units: 0.05 mm is `uncertainty=0.05e-3`.
         """
-        value = self._answer(name, Question(f"{text} [{unit}]"), partial(_quantity, unit), about)
+        question = Question(f"{text} [{unit}]", is_number=True)
+        value = self._answer(name, question, partial(_quantity, unit), about)
         return Reading(value, uncertainty, units.parse(f"1 {unit}")[1] or "")
 
     def enter(self, name: str, text: str, /, parse: Callable[[str], T], **about: object) -> T:

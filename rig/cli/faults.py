@@ -1,6 +1,5 @@
 """`rig faults`"""
 
-import re
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,8 +11,9 @@ from rich.progress import track
 
 from drivers.errors import InputError
 from reports.terminal import as_json
-from rig.bench.choice import choose_file, usual_file
+from rig.bench.choice import choose_file
 from rig.cli.options import BenchOption, JsonOption
+from rig.cli.run import has_own_plans
 
 T = TypeVar("T")
 LOG_SECONDS = 60.0
@@ -26,6 +26,9 @@ def faults(
         Path | None, typer.Option(help="Your plans. By default, those beside the bench file.")
     ] = None,
     limits: Annotated[Path | None, typer.Option(help="Overrides your plans' limits.")] = None,
+    answers: Annotated[
+        Path | None, typer.Option(help="Answers your plans' questions, as for a sound board.")
+    ] = None,
     save: Annotated[
         bool, typer.Option("--save", help="Keep a dictionary, by which failing runs are diagnosed.")
     ] = False,
@@ -48,17 +51,30 @@ def faults(
     Only a FAIL is a catch, and it exits with 1 if a fault escapes. For the dice, `--json` gives
     `faults`, each with `name`, `description`, `caught_by`, `diagnosis` and `candidates`.
     """
-    is_for_a_board = bench or plans or limits or save or output or _mentions_a_board(usual_file())
-    file = choose_file(bench if is_for_a_board else "sim")
+    needs_a_board = plans or limits or answers or save or output
+    try:
+        file = choose_file(bench)
+    except InputError:
+        if bench or needs_a_board or has_own_plans():
+            raise
+        file = choose_file("sim")  # the dice's faults need no bench file
     if file.options.simulator.board:
         from rig.cli.faults_of_board import list_faults, survey_board
 
         if list_:
             return list_faults(file, names or [], json)
         return survey_board(
-            file, names or [], plans, limits, save=save, units=units, page=output, json=json
+            file,
+            names or [],
+            plans,
+            limits,
+            answers,
+            save=save,
+            units=units,
+            page=output,
+            json=json,
         )
-    if plans or limits or save or output:
+    if needs_a_board:
         raise InputError(
             f"{file.origin} names no board of your own; "
             'add [simulator] board = "board.cir", or "module:Class"'
@@ -66,14 +82,6 @@ def faults(
     from rig.cli.faults_of_dice import survey_dice
 
     return survey_dice(names or [], all_plans, list_, json)
-
-
-def _mentions_a_board(file: str) -> bool:
-    """The dice's faults need no bench file, so a mistake in one that has no board is no bar."""
-    try:
-        return bool(re.search(rb"\bboard\s*=", Path(file).read_bytes()))
-    except OSError:
-        return False
 
 
 def print_list(descriptions: Mapping[str, str], json: bool) -> None:

@@ -15,13 +15,14 @@ from reports.run_record import replace_file
 from reports.terminal import as_json
 from rig.bench.file import BenchFile
 from rig.cli.faults import print_list, with_progress
+from rig.cli.options import RUNS
 from rig.sim.board.design import Design
 from rig.sim.board.faults import PartFault, find_part_fault
 from rig.sim.coverage.report import Coverage, Finding
 from rig.sim.coverage.survey import Survey
 from rig.sim.coverage.trials import Trials
 
-PAGE = Path("reports/runs/faults.html")
+PAGE = RUNS / "faults.html"
 MAX_QUANTITIES = 2
 """The most quantities that one line of the terminal names."""
 
@@ -37,6 +38,7 @@ def survey_board(
     names: list[str],
     plans: Path | None,
     limits: Path | None,
+    answers: Path | None,
     *,
     save: bool,
     units: int,
@@ -49,6 +51,7 @@ def survey_board(
     design = Design.of(file)
     chosen, accepted = _chosen(design, names, file), _accepted(design, file)
     options: dict[str, Any] = {"limits": [limits.absolute()]} if limits else {}
+    options |= {"answers": answers.absolute()} if answers else {}
     trials = Trials(file, _plans(plans, file), **options)
     survey = Survey(design, trials, with_progress)
     if save or (design.spreads and not names):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from drivers.errors import InputError
-from rig.cli.options import JsonOption
+from rig.cli.options import RUNS, JsonOption
 
 if TYPE_CHECKING:
     from reports.history import Attempt, History
@@ -16,9 +16,7 @@ def history(
     serial: Annotated[
         str | None, typer.Argument(help="Or a part of one. Without it, the latest shift.")
     ] = None,
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Holds the runs.")] = Path(
-        "reports", "runs"
-    ),
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Holds the runs.")] = RUNS,
     json: JsonOption = False,
 ) -> None:
     """Show every attempt of one unit, or the yield and failures of the latest shift."""
@@ -55,7 +53,8 @@ def _table(runs: "History", attempts: list["Attempt"]) -> list[str]:
     for each in reversed(attempts):
         asides = [each.source] * (each.source != "measured")
         asides += ["not complete"] * (each.outcome == "PASS" and not each.complete)
-        verdict = each.outcome + (f" ({', '.join(asides)})" if asides else "")
+        word = "STOPPED" if each.outcome == "ABORTED" else each.outcome  # as the station says
+        verdict = word + (f" ({', '.join(asides)})" if asides else "")
         started, more = f"{each.started.astimezone():%Y-%m-%d %H:%M}", len(each.causes) - 2
         causes = "; ".join(each.causes[:2]) + (f"; and {more} more" if more > 0 else "")
         folder = str(runs.folder / each.folder)

@@ -1,8 +1,12 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+RUNS = Path("reports", "runs")
+"""The folder of runs, unless another is named."""
 
 BenchOption = Annotated[
     str | None,

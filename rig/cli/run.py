@@ -22,6 +22,11 @@ def installed_plans(folder: Path) -> list[str]:
     ]
 
 
+def has_own_plans() -> bool:
+    """Whether the working folder holds plans."""
+    return any(Path().glob("test_*.py"))
+
+
 def run(
     context: typer.Context,
     repeat: Annotated[int, typer.Option(min=1, help="Make this many runs, one after another.")] = 1,
@@ -46,7 +51,7 @@ def run(
 
 
 def _say_what_is_passed_over(arguments: list[str]) -> None:
-    if any(Path().glob("test_*.py")):
+    if has_own_plans():
         typer.echo("Note: this folder's own plans and limits are not used; `pytest .` runs them.")
     elif Path("limits.toml").is_file() and not any(a.startswith("--limits") for a in arguments):
         typer.echo("Note: this folder's limits.toml is not used; give it to --limits.")

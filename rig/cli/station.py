@@ -1,6 +1,5 @@
 """`rig station`."""
 
-import os
 import re
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +7,10 @@ from typing import Annotated
 import typer
 
 from drivers.errors import InputError
+from rig.bench.choice import usual_file
 from rig.bench.device import devices
-from rig.cli.options import BenchOption
-from rig.cli.run import PLANS, installed_plans
+from rig.cli.options import RUNS, BenchOption
+from rig.cli.run import PLANS, has_own_plans, installed_plans
 
 
 def station(
@@ -20,7 +20,7 @@ def station(
     ] = None,
     bench: BenchOption = None,
     limits: Annotated[Path | None, typer.Option(help="Overrides the plans' limits.")] = None,
-    report_dir: Annotated[Path, typer.Option(help="Holds the runs.")] = Path("reports", "runs"),
+    report_dir: Annotated[Path, typer.Option(help="Holds the runs.")] = RUNS,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8642,
     serial_pattern: Annotated[
         str | None, typer.Option(help="A regular expression that each whole serial must match.")
@@ -36,7 +36,7 @@ def station(
     from rig.station.setup import Setup
     from rig.station.station import Station
 
-    if plans is None and (Path("limits.toml").exists() or any(Path().glob("test_*.py"))):
+    if plans is None and (Path("limits.toml").exists() or has_own_plans()):
         plans = Path()
     if plans is None:
         title = next(iter(devices()))
@@ -45,20 +45,14 @@ def station(
         title, selection = plans.resolve().stem, [str(plans.resolve())]
     else:
         raise InputError(f"there is no {plans}; name the folder that holds the plans")
-    pattern, runs = _compiled(serial_pattern), report_dir.absolute()
-    setup = Setup(title, selection, bench or _bench_of(plans), limits, runs, pattern)
-    opened = Station(setup, AfterCommand(after) if after else None)
+    bench, runs = bench or usual_file(plans or Path()), report_dir.absolute()
+    setup = Setup(title, selection, bench, limits, runs, _compiled(serial_pattern))
+    opened = Station(setup, AfterCommand(after, runs, bench) if after else None)
     with server.listen(port) as listener:
         kind = "SIMULATED bench" if opened.source == "simulated" else "real bench"
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         typer.echo(f"{title} on the {kind} {setup.bench}. Open {address} ; Ctrl-C ends it.")
         server.serve(opened, listener)
-
-
-def _bench_of(plans: Path | None) -> str:
-    """RIG_BENCH, then the bench file beside the plans, then this folder's, else the simulator."""
-    files = [folder / "bench.toml" for folder in (plans, Path()) if folder]
-    return os.environ.get("RIG_BENCH") or next((str(f) for f in files if f.exists()), "sim")
 
 
 def _compiled(pattern: str | None) -> re.Pattern[str] | None:

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from reports.terminal import as_json
-from rig.cli.options import JsonOption
+from rig.cli.options import RUNS, JsonOption
 
 
 def trend(
-    folder: Annotated[Path, typer.Argument(help="A folder that holds runs, at any depth.")],
+    folder: Annotated[Path, typer.Argument(help="A folder that holds runs, at any depth.")] = RUNS,
     subgroup: Annotated[
         int, typer.Option(min=1, max=25, help="Chart the means of this many units in a row.")
     ] = 1,

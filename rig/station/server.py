@@ -43,8 +43,8 @@ class Command(BaseModel):
     setting: dict[str, str] = Field(default_factory=dict)
 
 
-def application(station: Station, is_ending: Callable[[], bool] = lambda: False) -> FastAPI:
-    """No GET changes anything."""
+def application(station: Station, is_ending: Callable[[], bool]) -> FastAPI:
+    """The routes of one station. No GET changes anything."""
     app = FastAPI(openapi_url=None)
     app.middleware("http")(_only_our_page)
     commands = _commands(station)
@@ -96,6 +96,7 @@ def _commands(station: Station) -> dict[str, Callable[[Command], None]]:
         "panel-seen": lambda _: station.panel.seen(),
         "switch-off": lambda _: station.switch_off(),
         "after": lambda _: station.hand_over_again(),
+        "give-up": lambda _: station.give_up_handing_over(),
     }
 
 

@@ -13,6 +13,7 @@ from rig.bench.file import BenchFile
 MAX_TEXT = 100
 """Characters in a serial or a name."""
 MIN_FREE_BYTES = 20_000_000
+BARCODE = re.compile(r"0\d+|\d{6,}")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,19 @@ class Setup:
         if self.serial_pattern and self.serial_pattern.fullmatch(name) and re.search(r"\d", name):
             raise InputError(f"{name} is a board's serial. Type your name first.")
 
+    def check_number(self, answer: str, serial: str) -> None:
+        """Raises InputError if a typed measurement could be a label, while `serial` is tested.
+
+        Speed cannot tell them apart, since a caliper that acts as a keyboard is as fast as a
+        scanner.
+        """
+        fits = self.serial_pattern and answer.isalnum() and self.serial_pattern.fullmatch(answer)
+        if fits or _shape(answer) == _shape(serial) or BARCODE.fullmatch(answer):
+            raise InputError(
+                f"{answer[:MAX_TEXT]} looks like a label. If it is the measurement, type it with "
+                "a decimal point or its unit."
+            )
+
     def check_disk(self) -> None:
         """Raises InputError if a run's results could not be stored."""
         try:
@@ -88,6 +102,10 @@ class Setup:
             ours = (fault for fault, home in DEVICE_FAULTS.items() if home.device in devices)
             found = {fault.name: fault.description for fault in ours}
         return found | {each.name: f"Bench: {each.description}" for each in bench_faults.FAULTS}
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d", "0", text.casefold())
 
 
 def check_text(text: str, what: str) -> None:

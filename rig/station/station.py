@@ -18,7 +18,8 @@ from rig.station.progress import Progress
 from rig.station.setup import MAX_TEXT, Setup, check_text
 from rig.station.verdict import Ending, Power, cause_in, ending_of, power_after
 
-Phase = Literal["checking", "blocked", "ready", "retest", "running", "verdict", "panel"]
+Phase = Literal["checking", "blocked", "ready", "retest", "rescan", "running", "verdict", "panel"]
+BETWEEN_BOARDS: tuple[Phase, ...] = ("ready", "retest", "rescan", "verdict")
 
 RUN_WORKER, PANEL_WORKER = "fixtures.station", "rig.station.panel_worker"
 WATCH_SECONDS = 0.25
@@ -63,6 +64,8 @@ class Station:
 
     def open(self) -> None:
         """Checks the plans against the bench, and reads the runs. It returns at once."""
+        if self._after:
+            self._after.resume()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def close(self) -> None:
@@ -82,19 +85,23 @@ class Station:
         with self._lock:
             phase, ending = self._phase, self._ending
             ignored = self._progress.ignored if phase in ("running", "verdict") else ""
-            late = list(self._after.failures.values()) if self._after else []
             return {
-                **{"phase": phase, "title": self.setup.title, "bench": self.setup.bench},
-                **{"simulated": self.source == "simulated", "operator": self._operator},
-                **{"faults": self._faults, "fault": self._fault},
+                "phase": phase,
+                "title": self.setup.title,
+                "simulated": self.source == "simulated",
+                "operator": self._operator,
+                "faults": self._faults,
+                "fault": self._fault,
                 "notice": self._notice or ignored,
                 "failed_before": self._failed_before,
-                **{"stop_at_failure": self._stop_at_failure, "problems": self._problems},
-                **{"power": asdict(self._power), "switching_off": self._switching_off},
-                "after": [{"serial": serial, "cause": cause} for serial, cause in late],
+                "stop_at_failure": self._stop_at_failure,
+                "problems": self._problems,
+                "power": asdict(self._power),
+                "switching_off": self._switching_off,
+                "after": self._after.failures if self._after else [],
                 "shift": _figures(self._shift) if self._shift else None,
                 "earlier": self._earlier if phase == "retest" else None,
-                "run": self._progress.shown() if phase in ("running", "retest") else None,
+                "run": self._progress.shown() if phase in ("running", "rescan") else None,
                 "verdict": _verdict(ending) if ending and phase == "verdict" else None,
                 "panel": self.panel.shown() if phase == "panel" else None,
             }
@@ -109,7 +116,7 @@ class Station:
 
     def sign_in(self, name: str) -> None:
         """An empty name signs the operator out."""
-        with self._changing("ready", "verdict", "retest") as fits:
+        with self._changing(*BETWEEN_BOARDS) as fits:
             if fits:
                 if name := name.strip():
                     self.setup.check_name(name)
@@ -123,15 +130,22 @@ class Station:
             self._stop_at_failure = stop_at_failure
 
     def scan(self, serial: str) -> None:
-        """Starts a test, unless the serial was tested before: that waits for `retest`."""
-        with self._changing("ready", "verdict", "retest") as fits:
+        """Starts a test, unless the serial was tested before: that waits for `retest`.
+
+        The label that `retest` asked for starts at once, and a simulated board keeps its fault.
+        """
+        with self._changing(*BETWEEN_BOARDS) as fits:
             if fits:
                 check_text(self._operator, "operator's name")
+                awaited = self._progress.serial if self._phase == "rescan" else None
                 self._phase = "ready"  # a refused label must not leave the last board's PASS
                 self.setup.check_serial(serial := serial.strip())
-                self._earlier = next(iter(self._attempts_of(serial)), None)
+                attempts = self._attempts_of(serial)
+                self._earlier = next(iter(attempts), None)
                 self._progress = Progress(self._earlier.serial if self._earlier else serial)
-                if self._earlier:
+                if self._progress.serial == awaited:
+                    self._start(self._fault or self._fault_given, attempts)
+                elif self._earlier:
                     self._phase = "retest"
                 else:
                     self._start(self._fault, [])
@@ -145,15 +159,19 @@ class Station:
                 self._progress.ignored = told
 
     def retest(self) -> None:
-        """Tests the same serial again. A simulated board keeps its fault until it is taken out."""
-        with self._changing("retest", "verdict") as fits:
-            if fits:
-                kept = self._fault_given if self._phase == "verdict" else ""
-                self._start(self._fault or kept, self._attempts_of(self._progress.serial))
+        """Tests again the serial that was just scanned.
+
+        After a verdict it asks for the label first, since the board may have been swapped.
+        """
+        with self._changing("retest", "verdict"):
+            if self._phase == "verdict":
+                self._phase = "rescan"
+            elif self._phase == "retest":
+                self._start(self._fault, self._attempts_of(self._progress.serial))
 
     def next(self) -> None:
         """Goes on to the next board."""
-        with self._changing("retest", "verdict") as fits:
+        with self._changing(*BETWEEN_BOARDS) as fits:
             if fits:
                 self._phase = "ready"
 
@@ -162,6 +180,8 @@ class Station:
         with self._changing("running") as fits:
             question = self._progress.question
             if fits and self._worker and question and question["number"] == number:
+                if question["is_number"]:
+                    self.setup.check_number(answer.strip(), self._progress.serial)
                 self._progress.question = None
                 self._worker.send({"number": number, "answer": answer.strip()})
 
@@ -175,7 +195,7 @@ class Station:
 
     def open_panel(self) -> None:
         """Takes the bench for an engineer, between units."""
-        with self._changing("ready", "verdict", "retest", "blocked") as fits:
+        with self._changing(*BETWEEN_BOARDS, "blocked") as fits:
             if fits and not self._worker:
                 self._refuse_if_maybe_on()
                 self._hold_bench(panel := Panel(), force=False)
@@ -205,6 +225,12 @@ class Station:
         with self._changing():
             if self._after:
                 self._after.try_again()
+
+    def give_up_handing_over(self) -> None:
+        """Forgets the runs on which the command of --after failed."""
+        with self._changing():
+            if self._after:
+                self._after.give_up()
 
     @contextmanager
     def _changing(self, *phases: Phase) -> Iterator[bool]:
@@ -256,7 +282,12 @@ class Station:
         ready, self._standby = self._standby, None
         worker = ready if ready and ready.is_alive else Worker(RUN_WORKER)
         self._progress = progress
-        self._begin(worker, progress.take, on_end, {"arguments": self.setup.arguments(*more)})
+        self._begin(worker, self._take, on_end, {"arguments": self.setup.arguments(*more)})
+
+    def _take(self, message: Message) -> None:
+        self._progress.take(message)
+        if self._after and message["kind"] == "begun":
+            self._after.expect(Path(message["folder"]), self._progress.serial)
 
     def _begin(
         self,
@@ -296,7 +327,7 @@ class Station:
         self._phase, self._ending = "verdict", ending
         self._watch_power(ending.folder)
         if self._after and ending.folder:
-            self._after.hand_over(ending.folder, ending.serial)
+            self._after.hand_over(ending.folder)
 
     def _hold_bench(self, panel: Panel, *, force: bool) -> None:
         def let_go(status: int, output: str) -> None:
@@ -342,13 +373,19 @@ class Station:
 
 
 def _verdict(ending: Ending) -> Message:
-    return asdict(ending) | {"folder": ending.folder and ending.folder.name}
+    return asdict(ending) | {
+        "meaning": ending.meaning,
+        "folder": ending.folder and ending.folder.name,
+    }
 
 
 def _figures(shift: Shift) -> Message:
     counted = shift.yield_
     return {
-        **{"units": len(counted.units), "first_pass": counted.first_pass, "final": counted.final},
-        **{"not_counted": sum(counted.not_counted.values()), "failures": shift.failures},
+        "units": len(counted.units),
+        "first_pass": counted.first_pass,
+        "final": counted.final,
+        "not_counted": sum(counted.not_counted.values()),
+        "failures": shift.failures,
         "recent": shift.attempts[:20],
     }

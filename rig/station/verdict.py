@@ -1,7 +1,7 @@
 """What the screen says when a run has ended. The run's folder has the last word."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from reports.errors import ReportError
@@ -22,6 +22,10 @@ MEANINGS = {
     "retest. If it comes again, call an engineer.",
     STOPPED: "The test did not finish, so this board has not passed.",
 }
+ERROR_AND_FAIL = (
+    "The bench reported a fault, and the board failed a check: either may be the cause. Retest. "
+    "If it comes again, set the board aside for an engineer."
+)
 MAX_REASONS = 6
 
 
@@ -36,10 +40,12 @@ class Ending:
     more: int = 0
     likely_fault: str = ""
     folder: Path | None = None
-    meaning: str = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.meaning = MEANINGS[self.word]
+    @property
+    def meaning(self) -> str:
+        """What the operator is to make of it."""
+        failed = any(each.get("verdict") == Verdict.FAIL for each in self.reasons)
+        return ERROR_AND_FAIL if self.word == Verdict.ERROR and failed else MEANINGS[self.word]
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,7 @@ def ending_of(progress: Progress, status: int, output: str) -> Ending:
         stored = [*record.errors, *record.limit_errors] if record else []
         texts = progress.troubles or stored or ([] if reasons else [cause_in(output, status)])
         reasons = [{"step": "", "text": text} for text in texts] + reasons
+        reasons += [each for each in progress.failures if each["verdict"] == Verdict.FAIL]
     reasons = list({each["text"]: each for each in reasons}.values())
     diagnosis = (record.model_extra or {}).get("diagnosis") if record else None
     likely = diagnosis["text"] if diagnosis and word == Verdict.FAIL else ""

@@ -6,10 +6,12 @@ export const percent = (share) => (share === null ? "–" : `${Math.round(share 
 export const reportOf = (folder) => `runs/${folder.split("/").map(encodeURIComponent).join("/")}/report.html`;
 export const when = (attempt) => new Date(attempt.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-export function outcomeOf({ outcome, complete, source }) {
+export function outcomeOf({ outcome, complete }) {
   const word = outcome === "PASS" && !complete ? "NOT COMPLETE" : ({ ABORTED: "STOPPED" }[outcome] ?? outcome);
-  return `${SIGNS[word] ?? ""} ${word}${source === "measured" ? "" : ` (${source})`}`;
+  return `${SIGNS[word] ?? ""} ${word}`;
 }
+
+export const sourceOf = ({ source }) => (source === "measured" ? "" : ` (${source})`);
 
 let recent = [];
 
@@ -17,9 +19,13 @@ function list(attempts) {
   const rows = attempts.map((attempt) => element(
     "tr",
     { className: attempt.outcome },
-    element("td", {}, when(attempt), element("small", {}, attempt.operator)),
-    element("td", {}, element("a", { href: reportOf(attempt.folder) }, attempt.serial || "(no serial)")),
-    element("td", {}, outcomeOf(attempt)),
+    element(
+      "td",
+      {},
+      element("a", { href: reportOf(attempt.folder) }, attempt.serial || "(no serial)"),
+      element("small", {}, [when(attempt), attempt.operator].filter(Boolean).join(", ")),
+    ),
+    element("td", {}, outcomeOf(attempt), element("small", {}, sourceOf(attempt))),
   ));
   $("attempts").replaceChildren(...(rows.length ? rows : [element("tr", {}, element("td", {}, "No test was found."))]));
 }

@@ -4,13 +4,13 @@ import { $, SIGNS, changed, element, say, send } from "./dom.js";
 import { showPanel } from "./panel.js";
 import { drawSweep } from "./plots.js";
 import { loadReport, scrollReport } from "./report.js";
-import { outcomeOf, percent, reportOf, search, showShift, when } from "./shift.js";
+import { outcomeOf, percent, reportOf, search, showShift, sourceOf, when } from "./shift.js";
 
 const SILENCE_MS = 4000;
 const DOUBLE_ENTER_MS = 500; // some scanners end a label with two
 const LABEL_GAP_MS = 1000; // the keys of one label come closer together than this
-const BETWEEN_BOARDS = ["sign-in", "ready", "retest", "verdict"];
-const SCANNING = ["ready", "retest", "verdict", "report"];
+const BETWEEN_BOARDS = ["sign-in", "ready", "retest", "rescan", "verdict"];
+const SCANNING = ["ready", "retest", "rescan", "verdict", "report"];
 
 let state = null;
 let screen = "lost";
@@ -41,7 +41,7 @@ function show() {
   if (screen !== "verdict") $("word").textContent = "";
   if (!state) return;
   showFrame();
-  ({ alarm: showAlarm, blocked: showProblems, retest: showRetest, running: showRun, verdict: showVerdict })[screen]?.();
+  ({ alarm: showAlarm, blocked: showProblems, retest: showRetest, rescan: showRescan, running: showRun, verdict: showVerdict })[screen]?.();
   if (screen === "panel") showPanel(state.panel);
   keepFocus();
 }
@@ -82,7 +82,11 @@ function showProblems() {
 function showRetest() {
   const { earlier } = state;
   $("retest-serial").textContent = earlier.serial;
-  $("retest-last").replaceChildren(element("b", {}, outcomeOf(earlier)), ` on ${when(earlier)}${earlier.operator && `, by ${earlier.operator}`}`);
+  $("retest-last").replaceChildren(element("b", {}, outcomeOf(earlier) + sourceOf(earlier)), ` on ${when(earlier)}${earlier.operator && `, by ${earlier.operator}`}`);
+}
+
+function showRescan() {
+  $("rescan-serial").textContent = state.run.serial;
 }
 
 function timeLeft(seconds) {
@@ -195,8 +199,8 @@ onSubmit("scan-form", () => {
 });
 
 const BUTTONS = {
-  "sign-out": "sign-in", "open-panel": "open-panel", "after-again": "after", "switch-off": "switch-off", check: "check",
-  "retest-yes": "retest", "retest-no": "next", stop: "stop", next: "next", again: "retest",
+  "sign-out": "sign-in", "open-panel": "open-panel", "after-again": "after", "give-up": "give-up", "switch-off": "switch-off",
+  check: "check", "retest-yes": "retest", "retest-no": "next", "rescan-no": "next", stop: "stop", next: "next", again: "retest",
 };
 for (const [id, command] of Object.entries(BUTTONS)) $(id).onclick = () => send(command);
 for (const id of ["show-shift", "hide-shift"]) {
@@ -221,8 +225,8 @@ for (const id of ["fault", "stop-at-failure"]) {
 }
 
 const KEYS = {
-  Escape: ["stop", "retest-no", "hide-report", "hide-shift", "close-panel"], Enter: ["switch-off", "check"],
-  F2: ["again"], F3: ["show-report", "print"], F4: ["show-shift"], F7: ["sign-out"], F8: ["open-panel"], F9: ["after-again"],
+  Escape: ["stop", "retest-no", "rescan-no", "hide-report", "hide-shift", "close-panel"], Enter: ["switch-off", "check"],
+  F2: ["again"], F3: ["show-report", "print"], F4: ["show-shift"], F6: ["give-up"], F7: ["sign-out"], F8: ["open-panel"], F9: ["after-again"],
 };
 const isCharacter = (event) => /^\S$/.test(event.key) && !event.ctrlKey && !event.metaKey;
 
@@ -251,6 +255,7 @@ function takesAsStray(event) {
 addEventListener("keydown", (event) => {
   if ([isSecondEnter(event), takesAsStray(event)].includes(true)) return event.preventDefault();
   if (screen === "report") scrollReport(event.key);
+  if (event.key in KEYS && event.key !== "Enter") $("serial").value = ""; // or the next label would be added to it
   const shown = KEYS[event.key]?.map($).find((button) => button.offsetParent);
   if (shown) {
     event.preventDefault();

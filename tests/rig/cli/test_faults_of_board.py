@@ -67,6 +67,22 @@ def test_an_escape_that_is_not_accepted_fails_the_command(divider, rig_command):
     assert "can leave accepted_escapes: C1_short" in done.stdout
 
 
+def test_plans_that_ask_the_operator_take_a_file_of_answers(divider, rig_command):
+    Path("test_look.py").write_text(
+        "def test_it(operator, record):\n    record('ok', operator.confirm('ok', '?'))"
+    )
+    Path("answers.toml").write_text('version = 1\nok = "yes"')
+    done = rig_command("faults", "R2_open", "--answers=answers.toml")
+    assert "R2_open  caught by ratio.vout" in done.stdout, done.stderr
+
+
+def test_a_broken_bench_file_is_no_bar_to_the_dice_but_is_named_beside_plans(run_rig):
+    Path("bench.toml").write_text('[simulator]\nboard = "board.cir"', encoding="utf-16")
+    assert "led4_open" in run_rig("faults", "--list").stdout
+    Path("test_mine.py").touch()
+    assert "not UTF-8" in run_rig("faults", "--list").stderr
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "words"),
     [

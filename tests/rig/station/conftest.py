@@ -46,6 +46,8 @@ def test_lit(supply, operator, record, pytestconfig):
         time.sleep(0.02)
     if "TELL" in serial:
         operator.tell("press", "Press the button.")
+    if serial == "0417":
+        record("gap", operator.measure("gap", "How wide is the gap?", unit="mm"))
     if "ASK" in serial:
         record("lit", operator.confirm("lit", "Is the <b>lamp</b> lit?", picture="lamp.svg"))
     else:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -13,8 +14,11 @@ import pytest
 
 import rig
 from drivers.errors import InputError
+from rig.station.after import AfterCommand
+from rig.station.progress import Progress
 from rig.station.setup import Setup
 from rig.station.station import Station
+from rig.station.verdict import ending_of
 
 ROOT = Path(__file__).parents[3]
 
@@ -34,6 +38,7 @@ def test_with_nothing_set_up_it_tests_the_simulated_die_with_a_chosen_fault(star
     assert (state["verdict"]["word"], state["fault"]) == ("FAIL", "")
     assert "µA" in reasons(state)
     station.do("retest")
+    station.do("scan", text="d1")
     state = station.at("verdict")
     assert (state["verdict"]["word"], state["failed_before"]) == ("FAIL", 1)
 
@@ -137,7 +142,53 @@ def test_a_run_that_ctrl_c_stops_is_handed_on_and_is_in_the_history(start_statio
     station.process.send_signal(signal.SIGINT)
     station.process.wait()
     assert Path("labels").exists()
-    assert "SLOW1" in run_rig("history", "reports/runs").stdout
+    assert re.search("SLOW1 +Kim +STOPPED", run_rig("history", "reports/runs").stdout)
+
+
+@pytest.mark.usefixtures("lamp_project")
+def test_what_a_killed_station_had_not_handed_on_is_not_forgotten(start_station):
+    script = "import sys; open('printer'); print(sys.argv[1], file=open('labels', 'a'))"
+    after = "--after", f"'{sys.executable}' -c \"{script}\""
+    station = start_station(*after)
+    station.begin("A1")
+    station.until(lambda state: state["after"])
+    station.do("scan", text="SLOW2")
+    station.until(lambda state: state["run"] and state["run"]["step"].get("number") == 4)
+    station.process.kill()
+    Path("printer").touch()
+
+    station = start_station(*after)
+    state = station.until(lambda _: Path("labels").exists() and Path("labels").read_text())
+    assert [each["serial"] for each in state["after"]] == ["A1"]
+    station.do("give-up")
+    station.process.send_signal(signal.SIGINT)
+    station.process.wait()
+    (folder,) = Path("labels").read_text().splitlines()
+    record = json.loads(Path(folder, "run.json").read_text("utf-8"))
+    assert (record["serial"], record["aborted"]) == ("SLOW2", True)
+    again = AfterCommand(sys.executable + " -c 1/0", Path("reports/runs"), "bench.toml")
+    again.resume()
+    again.finish()
+    assert again.failures == []
+
+
+@pytest.mark.parametrize(
+    ("serial", "pattern", "labels", "numbers"),
+    [
+        ("SN1", None, ["4006381333931", "0000007", "07"], ["7", "0", "0.7", "32768", "123456.0"]),
+        ("1417", None, ["1418"], ["141", "1418.0", "1418 mm"]),
+        ("26E001", None, ["26e002"], ["26e2"]),
+        ("26.0417", None, ["26.0418"], ["26.04", "26.0418 mm"]),
+        ("999", r"\S+", ["1000"], ["1000.0", "7,2", "1000 mm"]),
+    ],
+)
+def test_a_label_is_told_from_a_measurement(serial, pattern, labels, numbers):
+    setup = Setup("lamp", [], "sim", None, Path("runs"), pattern and re.compile(pattern))
+    for number in numbers:
+        setup.check_number(number, serial)
+    for label in labels:
+        with pytest.raises(InputError, match="looks like a label"):
+            setup.check_number(label, serial)
 
 
 @pytest.mark.usefixtures("lamp_project")
@@ -163,6 +214,16 @@ def test_an_error_in_the_station_itself_is_told_and_leaves_a_way_on(monkeypatch,
         assert "broken" in state["notice"]
         station.switch_off()
         wait_until(lambda: not station.shown()["power"]["maybe_on"])
+
+
+def test_an_error_does_not_clear_a_board_that_failed_a_check():
+    progress = Progress("A1")
+    progress.take({"kind": "step ended", "outcome": "ERROR", "reason": "meter is overloaded"})
+    assert "not the board" in ending_of(progress, 1, "").meaning
+    progress.take({"kind": "step ended", "outcome": "FAIL", "reason": "no output"})
+    ending = ending_of(progress, 1, "")
+    assert [each["text"] for each in ending.reasons] == ["meter is overloaded", "no output"]
+    assert "either may be the cause" in ending.meaning
 
 
 def test_a_full_disk_is_told_before_anything_starts(monkeypatch):

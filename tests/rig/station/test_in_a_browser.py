@@ -84,6 +84,7 @@ def test_a_shift_of_five_boards(start_station, open_page):
     screen = " ".join(shown(page, "#failures td").split())
     assert "5 units 80 % first-pass yield 100 % final yield" in screen
     assert "lamp: lit 1" in screen
+    assert page.locator("#attempts a").first.evaluate("it => it.getClientRects().length") == 1
     page.keyboard.type("a2")
     page.wait_for_selector("#attempts tr:nth-child(2):last-child")
     report = station.client.get(page.get_attribute("#attempts tr.FAIL a", "href"))
@@ -123,7 +124,18 @@ def test_a_scan_at_the_wrong_moment_is_never_taken_for_something_else(start_stat
     enter(page, "A5", "text=No test was found.")
     page.keyboard.press("Escape")
     assert "PASS" not in shown(page, "#ready")
-    assert [run["serial"] for run in station.runs()] == ["SLOW1", "TELL3"]
+
+    page.keyboard.type("A")
+    page.keyboard.press("Escape")
+    enter(page, "0417", "#answer:focus")
+    assert "looks like a label" in enter(page, "0418", "#notice")
+    enter(page, "0.4", verdict_of("0417", "PASS"))
+
+    page.keyboard.press("F2")  # with another board put in
+    assert "To retest 0417, scan its label" in shown(page, "#rescan")
+    page.evaluate("now = 2000")
+    enter(page, "\nA6", verdict_of("A6", "PASS"))
+    assert [run["serial"] for run in station.runs()] == ["SLOW1", "TELL3", "0417", "A6"]
 
 
 def test_a_reload_or_a_second_tab_shows_the_same_run_and_stop_ends_it(start_station, open_page):
