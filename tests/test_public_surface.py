@@ -151,6 +151,7 @@ def test_each_stored_format_is_at_the_listed_version():
         "Palette": version("rig.devices.dice_o_matic.vision.palette:Palette"),
         "Run folder": version("reports.run_record:RunRecord"),
         "Fault dictionary": version("reports.diagnosis.dictionary:FaultDictionary"),
+        "Pending runs of ": version("rig.station.after:PendingFile"),
         "Wire log": resolve_name("drivers.links.wire_log:VERSION"),
         "Capture": resolve_name("drivers.recordings.vcd_note:_VERSION"),
         "Roll bank": resolve_name("rig.devices.dice_o_matic.bank.store:VERSION"),

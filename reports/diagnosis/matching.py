@@ -7,7 +7,7 @@ likely as its faults are to have a size that fits.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import NormalDist
 from typing import NamedTuple
@@ -52,11 +52,11 @@ class Fit(NamedTuple):
 
 def diagnose(dictionary: FaultDictionary, run: Signature) -> Diagnosis:
     """The likeliest fault of each part that the tests cannot tell apart, or none."""
-    space = _Space(dictionary, run)
-    if space.chi_square(dictionary.nominal, dictionary.nominal)[0] <= space.cut:
+    if _Space(dictionary, run, dictionary.keys).is_sound:
         return Diagnosis("its values are like those of sound units, so the limits may be too tight")
+    space = _Space(dictionary, run, _moving_keys(dictionary))
     fits = [fit for fault in dictionary.faults if (fit := space.fit(fault)).chi_square <= space.cut]
-    if not fits:
+    if space.is_sound or not fits:
         return Diagnosis("it is like no known fault")
     fits.sort(key=lambda fit: -fit.log_chance)
     chances: defaultdict[str, float] = defaultdict(float)
@@ -77,12 +77,24 @@ def spread_of(nominal: Sequence[float | None], sound: Sequence[Point]) -> Floats
     return np.asarray(offsets.T @ offsets / len(sound))
 
 
+def _moving_keys(dictionary: FaultDictionary) -> set[str]:
+    """The values that differ between any two simulated units.
+
+    One that never does, such as an operator's measurement, is not modelled and points to no part.
+    """
+    faulty = (point for fault in dictionary.faults for point in fault.points)
+    rows = (point.values for point in (dictionary.nominal, *dictionary.sound, *faulty))
+    columns = zip(dictionary.keys, zip(*rows, strict=True), strict=True)
+    return {key for key, column in columns if len(set(column) - {None}) > 1 or column[0] is None}
+
+
 class _Space:
     """The values that this run has, scaled so that a distance is a χ²."""
 
-    def __init__(self, dictionary: FaultDictionary, run: Signature) -> None:
+    def __init__(self, dictionary: FaultDictionary, run: Signature, keys: Iterable[str]) -> None:
         self._nominal, self._symptoms = dictionary.nominal, run.symptoms
-        self._held = held = [n for n, key in enumerate(dictionary.keys) if key in run.values]
+        shared = run.values.keys() & keys
+        self._held = held = [n for n, key in enumerate(dictionary.keys) if key in shared]
         self._values = np.array([run.values[dictionary.keys[n]] for n in held])
         deviations = np.array([run.deviations[dictionary.keys[n]] for n in held])
         spread = spread_of(dictionary.nominal.values, dictionary.sound)[np.ix_(held, held)]
@@ -93,6 +105,7 @@ class _Space:
         correlation = (spread + np.diag(alone)) / np.outer(scale, scale)
         self._whiten = np.linalg.inv(np.linalg.cholesky(correlation)) / scale
         self.cut = _chi_square_quantile(1 - MISS_RISK, max(len(held), 1))
+        self.is_sound = self.chi_square(self._nominal, self._nominal)[0] <= self.cut
 
     def fit(self, fault: FaultPath) -> Fit:
         """How near its path comes, and the chance of this run among all its sizes."""

@@ -33,7 +33,9 @@ class Pending(BaseModel):
     """Why it has not. It is empty until the command is first started."""
 
 
-class _Stored(BaseModel):
+class PendingFile(BaseModel):
+    """What is kept beside the runs."""
+
     version: Literal[1] = 1
     runs: dict[str, Pending] = {}
     """By the name of each run's folder."""
@@ -110,7 +112,7 @@ class AfterCommand:
 
     def _store(self) -> None:
         with suppress(ReportError):  # a full disk must not keep the command from running
-            replace_file(self._file, _Stored(runs=self._pending).model_dump_json())
+            replace_file(self._file, PendingFile(runs=self._pending).model_dump_json())
 
 
 def _words_of(command: str) -> list[str]:
@@ -125,7 +127,7 @@ def _words_of(command: str) -> list[str]:
 
 def _read(file: Path) -> dict[str, Pending]:
     try:
-        return _Stored.model_validate_json(file.read_bytes()).runs if file.exists() else {}
+        return PendingFile.model_validate_json(file.read_bytes()).runs if file.exists() else {}
     except (OSError, ValidationError):
         raise InputError(
             f"cannot read {file}, which lists the runs that --after has yet to get; it is damaged "

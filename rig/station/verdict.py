@@ -38,7 +38,7 @@ class Ending:
     reasons: list[Message]
     """Each has its `text`, and the purpose of its `step`, if it had one."""
     more: int = 0
-    likely_fault: str = ""
+    diagnosis: str = ""
     folder: Path | None = None
 
     @property
@@ -71,10 +71,15 @@ def ending_of(progress: Progress, status: int, output: str) -> Ending:
         reasons = [{"step": "", "text": text} for text in texts] + reasons
         reasons += [each for each in progress.failures if each["verdict"] == Verdict.FAIL]
     reasons = list({each["text"]: each for each in reasons}.values())
-    diagnosis = (record.model_extra or {}).get("diagnosis") if record else None
-    likely = diagnosis["text"] if diagnosis and word == Verdict.FAIL else ""
+    diagnosis = _diagnosis(record) if record and word == Verdict.FAIL else ""
     more = max(0, len(reasons) - MAX_REASONS)
-    return Ending(progress.serial, word, reasons[:MAX_REASONS], more, likely, progress.folder)
+    return Ending(progress.serial, word, reasons[:MAX_REASONS], more, diagnosis, progress.folder)
+
+
+def _diagnosis(record: RunRecord) -> str:
+    if not (found := (record.model_extra or {}).get("diagnosis")):
+        return ""
+    return f"{'Likely fault' if found['candidates'] else 'No diagnosis'}: {found['text']}."
 
 
 def _word(record: RunRecord | None, status: int, stopped: bool) -> str:

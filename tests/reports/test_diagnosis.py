@@ -62,6 +62,14 @@ def test_it_names_the_parts_that_the_values_cannot_tell_apart(seen, candidates):
     assert sorted(diagnose(KNOWN, seen).candidates) == candidates
 
 
+def test_a_value_that_no_simulated_unit_moves_hides_no_fault_and_names_none():
+    typed = dictionary(R1_high=[20, 10, 10, 10])
+    for point in typed.sound:
+        point.values[-1] = 10
+    assert diagnose(typed, run(16, 10, 10, 7)).candidates == ["R1_high"]
+    assert diagnose(typed, run(10, 10, 10, 7)).text == "it is like no known fault"
+
+
 @pytest.mark.parametrize(
     ("seen", "words"),
     [

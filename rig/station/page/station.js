@@ -64,7 +64,8 @@ function showFrame() {
     $("stop-at-failure").checked = state.stop_at_failure;
   }
   if (after.length) {
-    const serials = after.slice(0, 3).map((each) => each.serial).join(", ") + (after.length > 3 ? ` and ${after.length - 3} more` : "");
+    const units = [...new Set(after.map((each) => each.serial))];
+    const serials = units.slice(0, 3).join(", ") + (units.length > 3 ? ` and ${units.length - 3} more` : "");
     $("after-text").textContent = `The result of ${serials} is stored, but was not handed on: ${after.at(-1).cause}`;
   }
 }
@@ -136,14 +137,14 @@ function answer(text) {
 }
 
 function showVerdict() {
-  const { word, serial, meaning, reasons, more, likely_fault, folder } = state.verdict;
+  const { word, serial, meaning, reasons, more, diagnosis, folder } = state.verdict;
   $("verdict").className = word;
   $("word").textContent = `${SIGNS[word]} ${word}`;
   $("verdict-serial").textContent = serial;
   $("meaning").textContent = meaning;
   const times = state.failed_before === 1 ? "once" : `${state.failed_before} times`;
   say("failed-before", state.failed_before ? `This board failed ${times} before.` : "");
-  say("likely", likely_fault && `Likely fault: ${likely_fault}.`);
+  say("diagnosis", diagnosis);
   const items = [];
   reasons.forEach(({ step, text }, at) => {
     if (!step || step !== reasons[at - 1]?.step) items.push(element("li", {}, step ? `Expected: ${step}` : text));
