@@ -78,6 +78,11 @@ class Instruments:
             self.stimulus.prove(name)
         return guard.safe_steps(recheck)
 
+    def prove_before_safe_state(self) -> None:
+        """Loads and relays go off before the sources, and may end an overload unseen."""
+        if not self._motors:  # a motor's stop waits for nothing
+            self.stimulus.prove_sources()
+
     @property
     def opened(self) -> list[str]:
         """The tables whose instruments have been reached."""

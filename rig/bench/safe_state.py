@@ -46,6 +46,7 @@ class SafeState:
     def reach(self, recheck: bool = False, keep: Collection[str] = ()) -> None:
         """Switches off and confirms. The tables in `keep` are left on, unless the latch shuts."""
         with self._latch.turn():
+            self._instruments.prove_before_safe_state()
             steps = self.steps(recheck)
             steps.is_kept = lambda table: table in keep and not self._latch.is_shut
             steps.run()

@@ -77,6 +77,12 @@ class Stimulus:
         finally:
             self._called.add(name)
 
+    def prove_sources(self) -> None:
+        """Proves those that are on, if any other instrument was used since the last proof."""
+        if self._was_measured() or self._called - self._bench.rails.keys():
+            for name in self._bench.live_sources():
+                self.prove(name)
+
     def prove(self, name: str) -> None:
         """Proves one open table's stimulus. A failure goes to the batch, and is not raised."""
         if not self._is_possible:

@@ -64,6 +64,8 @@ def change(bench, how):
         "make_safe": bench.make_safe,
         "close": bench.close,
         "asked": bench.supply.voltage,
+        "apply": lambda: bench.supply.apply(2.0),
+        "relay": lambda: bench.relays.off("short"),
     }[how]()
 
 
@@ -79,14 +81,14 @@ def test_a_value_may_be_recorded_after_the_supply_went_off(lab, run, how, trippe
     assert stored(run)[1] == ["ERROR" if tripped else "PASS"]
 
 
-@pytest.mark.parametrize("ends_it", ["apply", "relay"])
+@pytest.mark.parametrize("ends_it", ["apply", "relay", "make_safe", "close"])
 def test_a_limit_is_seen_before_the_next_step_ends_it(lab, run, ends_it):
     lab.bench.relays.on("short")
     lab.bench.clock.sleep(0.1)
     lab.world.outputs["supply"].load = lambda v: lab.world.nets["short"].level * (v > 2.5)
     amps = lab.bench.meter.current()
     with pytest.raises(BoardFault, match="current limit"):  # noqa: PT012
-        lab.bench.supply.apply(2.0) if ends_it == "apply" else lab.bench.relays.off("short")
+        change(lab.bench, ends_it)
         lab.bench.clock.sleep(0.1)
         run.record("amps", amps)
     assert "PASS" not in stored(run)[1]
