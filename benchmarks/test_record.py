@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from drivers.reading import Reading
 from reports.run import Run
 
@@ -29,8 +31,12 @@ readings = [Reading(57e-6 + n * 1.1e-10, 1e-6 + n * 1.3e-12, "A") for n in range
 started = time.process_time()
 run = Run(None, limits="limits.toml", plan="glow")
 run.begin_test("glow", "test_current", {"vcc": 3.3})
-for n in range(rows):
-    run.record("current", readings[n % 10_000])
+if "counted" in sys.argv:
+    for n in range(rows):
+        run.record("current", readings[n % 10_000], n=n)
+else:
+    for n in range(rows):
+        run.record("current", readings[n % 10_000])
 run.end_test("PASS", 0, "")
 print((time.process_time() - started) / rows)
 with (run.folder / "measurements.csv").open() as file:
@@ -84,14 +90,19 @@ def test_record_beside_openhtf(process, peer_python, target, tmp_path, monkeypat
     target("record, of an OpenHTF named measurement", ours / theirs, at_most=0.2, peer=peer)
 
 
-def test_closing_beside_recording(process, target, tmp_path, monkeypatch, pytestconfig):
-    """Closing checks that each limit was used, and writes the table and the page."""
+@pytest.mark.parametrize("shape", ["alike", "counted"])
+def test_closing_beside_recording(process, target, tmp_path, monkeypatch, pytestconfig, shape):
+    """Closing checks that each limit was used, and writes the table and the page.
+
+    Rows are `alike` in their conditions, or `counted`, so that no two share them.
+    """
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     (tmp_path / "limits.toml").write_text(LIMITS)
-    cost = process([sys.executable, "-c", OURS, 100 * ROWS, "close"], repeat=1)
+    cost = process([sys.executable, "-c", OURS, 100 * ROWS, "close", shape], repeat=1)
     recording, closing = map(float, cost.stdout.split())
     peer = f"{closing * 1e6:.1f} µs a row against {recording * 1e6:.1f} µs"
-    target("closing a million rows, of recording them", closing / recording, at_most=1, peer=peer)
+    name = f"closing a million rows, {shape}, of recording them"
+    target(name, closing / recording, at_most=1, peer=peer)
 
 
 def test_memory_is_flat(process, target, tmp_path, monkeypatch, pytestconfig):

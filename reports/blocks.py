@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import NamedTuple
 
 from drivers.units import is_number
 from reports.csv_files import Cells, original
@@ -36,7 +35,7 @@ class Stretch:
         }
         """The verdict that each spelling in that column stands for."""
         for column in ("uncertainty", "low", "high"):
-            _numbers(list(set(self.cells[column]) - {""}))
+            _numbers(list(set(self.cells[column]) - {""}))  # only to check them
 
     def __len__(self) -> int:
         return len(self.places)
@@ -66,12 +65,8 @@ class Stretch:
         return found
 
 
-class Block(NamedTuple):
-    """`columns` are those of ROW_COLUMNS, in the order of recording."""
-
-    columns: list[Cells]
-    stretches: dict[tuple[str, str], Stretch]
-    """The block's stretches of rows, by plan and name."""
+Block = dict[tuple[str, str], Stretch]
+"""The stretches of some thousand rows that follow each other, by plan and name."""
 
 
 def read_blocks(run: StoredRun, *readers: Callable[[Block], object]) -> None:
@@ -94,15 +89,14 @@ def _block(run: StoredRun, columns: list[Cells]) -> Block:
     merged: dict[tuple[str, str], list[int]] = defaultdict(list)
     for (plan, name), places in grouped.items():
         merged[original(plan), original(name)] += places
-    return Block(columns, {key: Stretch(run, columns, sorted(at)) for key, at in merged.items()})
+    return {key: Stretch(run, columns, sorted(places)) for key, places in merged.items()}
 
 
 def _numbers(cells: Cells) -> list[float]:
     """`number` of each cell, and NaN for an empty one. Most columns need nothing but `float`."""
     try:
         numbers = list(map(float, cells))
-        # A wider whole number must keep its digits.
-        if max(map(abs, numbers), default=0) < 1e15:
+        if math.hypot(*numbers) < 1e15:  # a wider whole number must keep its digits
             return numbers
     except ValueError:
         pass

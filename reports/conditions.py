@@ -132,6 +132,11 @@ def phrase(conditions: Conditions, its_units: Mapping[str, str]) -> str:
     return ", ".join(f"{key}={_shown(conditions[key], its_units.get(key))}" for key in conditions)
 
 
+def labelled(name: str, conditions: Conditions, its_units: Mapping[str, str]) -> str:
+    """A name with its conditions, such as `ghost_current at vcc=2 V`."""
+    return f"{name} at {phrase(conditions, its_units)}" if conditions else name
+
+
 def _shown(value: object, unit: str | None) -> str:
     if unit and isinstance(number := comparable(value), float):
         return units.engineering(number, unit, digits=12)

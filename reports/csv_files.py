@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import count, islice
 from pathlib import Path
 
 from drivers.csv_cells import find_separator
@@ -123,17 +123,21 @@ def read_columns(
 ) -> Iterator[list[Cells]]:
     """These columns, BLOCK rows at a time. An unfinished run's torn last line is left out."""
     with reading(path), path.open(encoding=ENCODING, errors="surrogateescape") as file:
-        # A line may be torn inside a character, so only the lines that are kept must be UTF-8.
-        lines = (line for line in file if (finished or line.endswith("\n")) and line.encode())
-        if not (header := next(lines, "")) and not finished:
+        lines = file if finished else (line for line in file if line.endswith("\n"))
+        if not (first := next(lines, "")) and not finished:
             return
-        rows = csv.reader(
-            chain([header], lines), delimiter=separator(header), skipinitialspace=True
-        )
-        try:
-            yield from _picked(path, rows, names)
-        except csv.Error as error:
-            raise ReportError(f"{path} is damaged: {error}") from error
+        mark = separator(first)
+        header = [name.strip().lower() for name in _parsed(path, [first], 1, mark)]
+        if missing := [name for name in names if name.lower() not in header]:
+            raise ReportError(f"{path}: its first line names no column {missing[0]!r}; restore it")
+        places, width = [header.index(name.lower()) for name in names], len(header)
+        for start in count(2, BLOCK):
+            if not (block := list(islice(lines, BLOCK))):
+                return
+            # A line may be torn inside a character, so only those that are kept must be UTF-8.
+            (text := "".join(block)).encode()
+            if cells := _split(text, mark, width) or _parsed(path, block, start, mark, width):
+                yield [cells[place::width] for place in places]
 
 
 def read_cells(path: Path, names: Sequence[str]) -> Iterator[Cells]:
@@ -154,18 +158,32 @@ def separator(header: str) -> str:
     return find_separator([header]) or ","
 
 
-def _picked(path: Path, rows: Iterator[list[str]], names: Sequence[str]) -> Iterator[list[Cells]]:
-    header = [name.strip().lower() for name in next(rows, [])]
-    if missing := [name for name in names if name.lower() not in header]:
-        raise ReportError(f"{path}: its first line names no column {missing[0]!r}; restore it")
-    places, width = [header.index(name.lower()) for name in names], len(header)
-    filled = ((line, row) for line, row in enumerate(rows, start=2) if any(row))
-    while True:
-        cells: list[str] = []  # one flat list spares the garbage collector a list for each row
-        for line, row in islice(filled, BLOCK):
-            if len(row) != width:
+def _parsed(path: Path, lines: list[str], start: int, mark: str, width: int = 0) -> list[str]:
+    """The cells of all rows that have any, in one list. `start` is the first line's number."""
+    cells: list[str] = []
+    rows = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+    try:
+        for row in filter(any, rows):
+            if width and len(row) != width:
+                line = start + rows.line_num - 1
                 raise ReportError(f"{path}: line {line} has {len(row)} cells, not {width}")
             cells += row
-        if not cells:
-            return
-        yield [cells[place::width] for place in places]
+    except csv.Error as error:
+        raise ReportError(f"{path} is damaged: {error}") from error
+    return cells
+
+
+def _split(text: str, mark: str, width: int) -> list[str] | None:
+    """The same in a third of the time, if the rows are whole and every separator parts cells."""
+    text = mark + text.replace("\n", f"{mark}\n{mark}")
+    if len(parts := text.split('"')) > 1:
+        if mark in "".join(parts[1::2]) or 2 * text.count(f'{mark}"') != len(parts) - 1:
+            return None
+        text = "".join(parts)
+    if " " in text and f"{mark} " in text:
+        return None
+    cells, rows = text[1:-1].split(mark), text.count("\n")
+    if len(cells) != rows * (width + 1) or cells[width :: width + 1] != ["\n"] * rows:
+        return None
+    del cells[width :: width + 1]
+    return cells if all(cells[::width]) else None

@@ -8,7 +8,7 @@ from itertools import islice
 
 from drivers.units import engineering
 from reports.blocks import Block, Stretch, read_blocks
-from reports.conditions import decode, phrase
+from reports.conditions import decode, labelled
 from reports.csv_files import original, text_in
 from reports.rows import Row
 from reports.stored_run import TESTS, Outcome, StoredRun, number
@@ -70,10 +70,12 @@ class Tally:
 
     @property
     def verdict(self) -> Verdict:
+        """The worst of its rows."""
         return Verdict.worst(self.verdicts)
 
     @property
     def values(self) -> str:
+        """The one value, or the least to the most, in words."""
         if self.verdicts.total() == 1 or self.least > self.most:
             return self.first.shown + ("" if self.same_text else " and others")
         ends = sorted(_to_second_digit(end, spread) for end, spread in self.spreads.items())
@@ -81,10 +83,12 @@ class Tally:
 
     @property
     def limits(self) -> str:
+        """The limits in words, if all its rows have the same."""
         return self.first.limits if self.same_limits else "vary"
 
     @property
     def findings(self) -> list[tuple[str, str]]:
+        """Its worst rows as a verdict and a line each, and a count of the others."""
         lines = [(str(row.verdict), f"{row.plan}: {row.message}") for row in self.problems]
         if more := sum(self.verdicts[verdict] for verdict in NOT_PASSED) - len(self.problems):
             lines.append(("", f"{self.first.plan}: and {more} more of {self.first.name}"))
@@ -104,7 +108,10 @@ def _as_tables(roles: list[str]) -> str:
 
 
 class Digest:
-    """`readers` are given each block of rows too, which spares them a reading of their own."""
+    """A run's tallies, findings and notices.
+
+    `readers` are given each block of rows too, which spares them a reading of their own.
+    """
 
     def __init__(self, run: StoredRun, *readers: Callable[[Block], object]) -> None:
         self.run, self.record = run, run.record
@@ -113,7 +120,7 @@ class Digest:
         read_blocks(run, self._add, *readers)
 
     def _add(self, block: Block) -> None:
-        for key, stretch in block.stretches.items():
+        for key, stretch in block.items():
             self.tallies.setdefault(key, Tally(stretch.first)).add(stretch)
 
     @property
@@ -133,7 +140,15 @@ class Digest:
 
     @property
     def own_failures(self) -> list[Outcome]:
+        """The tests that did not pass for a reason that their values do not give."""
         return [test for test in self.tests if test.failed_for_its_own_reason]
+
+    def verdict_of(self, plan: str) -> Verdict:
+        """The worst of a plan's values and tests."""
+        tests = (Verdict(test.outcome) for test in self.own_failures if test.plan == plan)
+        return Verdict.worst(
+            [*tests, *(t.verdict for key, t in self.tallies.items() if key[0] == plan)]
+        )
 
     def _test_line(self, tests: list[Outcome]) -> str:
         test = tests[0]
@@ -143,8 +158,7 @@ class Digest:
 
     def label(self, plan: str, test: str, conditions: str) -> str:
         """A test's name with its conditions, such as `test_dark at vcc=2 V`."""
-        where = phrase(decode(conditions), self.record.condition_units.get(plan, {}))
-        return f"{test} at {where}" if where else test
+        return labelled(test, decode(conditions), self.record.condition_units.get(plan, {}))
 
     @property
     def notices(self) -> list[str]:
@@ -185,6 +199,7 @@ class Digest:
 
     @property
     def caveat(self) -> str:
+        """Why the verdict is not that of the whole unit, or nothing."""
         if self.record.aborted:
             return "the run was stopped before its end"
         if not self.record.finished:

@@ -4,8 +4,12 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from drivers.errors import RigError
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 MAX_MEGABYTES = 10
 ONE_LIMITS_FILE = "--limits was given twice, and only one would count; join the files"
@@ -25,6 +29,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def unwritable(path: Path, error: OSError) -> ReportError:
+    """The error for a file that cannot be written, with the way out."""
     cure = "make its folder" if isinstance(error, FileNotFoundError) else "choose another folder"
     cure = f"free some space, or {cure}" if error.errno in (errno.ENOSPC, errno.EFBIG) else cure
     return ReportError(f"cannot write {path}: {error.strerror or error}; {cure}")
@@ -39,6 +44,13 @@ def reading(path: Path) -> Iterator[None]:
         raise ReportError(f"cannot read {path}: {error.strerror or error}") from error
     except UnicodeError as error:
         raise ReportError(f"{path} is not UTF-8 text; save it again as UTF-8") from error
+
+
+def damaged(path: Path, error: "ValidationError", cure: str = "") -> ReportError:
+    """The error for a stored JSON file that does not fit its model."""
+    first = error.errors()[0]
+    cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+    return ReportError(f"{path} is damaged, or from a newer rig ({cause}){cure and '; '}{cure}")
 
 
 def read_typed_file(path: Path) -> str:

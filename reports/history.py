@@ -16,7 +16,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from reports.analysis.yields import Yield, causes_in, counted_verdicts, yield_from
+from reports.analysis.yields import Yield, causes_in, counted_verdicts, folded, yield_from
 from reports.errors import ReportError
 from reports.run_record import FILE_NAME
 from reports.stored_run import StoredRun
@@ -91,12 +91,12 @@ class History:
 
     def of_serial(self, serial: str) -> list[Attempt]:
         """Newest first, whatever the serial's case and spaces."""
-        return self._select("serial = ?", _folded(serial))
+        return self._select("serial = ?", folded(serial))
 
     def search(self, part: str) -> list[Attempt]:
         """The newest attempts of the serials that hold this text, with that very serial's first."""
         others = "instr(serial, ?1) AND serial != ?1"
-        return self.of_serial(part) + self._select(others, _folded(part), limit=MAX_FOUND)
+        return self.of_serial(part) + self._select(others, folded(part), limit=MAX_FOUND)
 
     def latest(self, source: str | None = None) -> Attempt | None:
         """The newest run, of simulated or of measured ones if `source` says which."""
@@ -111,13 +111,13 @@ class History:
             elif attempts:
                 break
         verdicts: dict[str, list[Verdict]] = {}
-        for serial in {_folded(each.serial) for each in attempts if each.counted} - {""}:
+        for serial in {folded(each.serial) for each in attempts if each.counted} - {""}:
             alike = [each for each in self.of_serial(serial) if each.source == source]
             verdicts[alike[0].serial] = [v for each in reversed(alike) for v in each.counted]
         units = defaultdict(set)
         for attempt in attempts:
             for cause in attempt.causes:
-                units[cause].add(_folded(attempt.serial))
+                units[cause].add(folded(attempt.serial))
         commonest = Counter({cause: len(units[cause]) for cause in sorted(units)})
         uncounted = sum(not (each.counted and each.serial) for each in attempts)
         others = {"stopped, incomplete, without a serial or with a bench error": uncounted}
@@ -155,7 +155,7 @@ class History:
             self.unreadable.append(str(error))
             self._cache.execute("DELETE FROM runs WHERE folder = ?", [name])
             return
-        facts = (attempt.started.timestamp(), _folded(attempt.serial), attempt.source)
+        facts = (attempt.started.timestamp(), folded(attempt.serial), attempt.source)
         row = (name, stamp, *facts, _ATTEMPT.dump_json(attempt))
         self._cache.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", row)
 
@@ -180,10 +180,6 @@ def _stamps(top: str, below: str = "") -> Iterator[tuple[str, str]]:
             except OSError:
                 if entry.is_dir(follow_symlinks=False):
                     yield from _stamps(top, f"{below}{entry.name}/")
-
-
-def _folded(serial: str) -> str:
-    return "".join(serial.split()).casefold()
 
 
 def _open_cache(path: Path | None) -> sqlite3.Connection:

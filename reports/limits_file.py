@@ -3,6 +3,7 @@
 import math
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ GIVEN_TWICE = "these conditions are given twice; keep one table"
 MAX_MASK_POINTS = 1000
 MAX_PLAIN_RATIO = 10
 """Beside a limit in per cent, a larger bare number was meant in per cent too."""
+_PASTED = re.compile("[\u00a0\u202f\u2018\u2019\u201c\u201d\u201e\u2013\u2212]")
+"""The spaces, quotes and dashes of a word processor or a data sheet, which look like TOML's."""
 _SYNONYMS = {"min": "low", "minimum": "low", "max": "high", "maximum": "high", "regex": "matches"}
 
 Plain = int | float | str
@@ -85,10 +88,14 @@ def read(path: Path) -> dict[str, PlanLimits]:
 
 def read_document(path: Path) -> dict[str, Any]:
     """A limits file's TOML, unchecked."""
+    text = read_typed_file(path)
     try:
-        return tomllib.loads(read_typed_file(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         hint = 'units and conditions need quotes, as in high = "1.5 uA" and [plan.name."vcc=2"]'
+        for line in re.findall(r"at line (\d+)", str(error)):
+            if pasted := _PASTED.search(text.split("\n")[int(line) - 1]):
+                hint = f"that line has a {unicodedata.name(pasted[0]).lower()}; type a plain one"
         raise ReportError(f"{path}: {error}; {hint}") from error
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from drivers.units import factor, rescale
-from reports.conditions import comparable, decode, decode_typed, phrase
+from reports.conditions import comparable, decode, decode_typed, labelled
 from reports.csv_files import original, text_in
 from reports.errors import ReportError
 from reports.run_record import FILE_NAME, RunRecord
@@ -63,10 +63,10 @@ class Archive:
     def label(self, plan: str, name: str, conditions: str) -> str:
         """A value's name with its conditions, such as `ghost_current at vcc=2 V`."""
         known = (run.record.condition_units.get(plan) for run in reversed(self.runs))
-        where = phrase(decode(conditions), next(filter(None, known), {}))
-        return f"{name} at {where}" if where else name
+        return labelled(name, decode(conditions), next(filter(None, known), {}))
 
     def require_one_source(self) -> str:
+        """The source that all its runs share. Raises ReportError if they differ."""
         first, *others = sorted({run.record.source for run in self.runs})
         if others:
             raise ReportError(f"{first} and {others[0]} runs are never pooled; name one kind")
@@ -217,14 +217,14 @@ def _series(cells: Any, dtype: str) -> "pd.Series[Any]":
 
 def _columns_of(run: StoredRun, place: int) -> dict[str, list[Any]]:
     path = run.folder / MEASUREMENTS
-    rows = list(run.cells(MEASUREMENTS, _STORED))
-    cells = dict(
-        zip(_STORED, zip(*rows, strict=True) if rows else [()] * len(_STORED), strict=True)
-    )
+    cells: dict[str, list[str]] = {name: [] for name in _STORED}
+    for columns in run.columns(MEASUREMENTS, _STORED):
+        for name, column in zip(_STORED, columns, strict=True):
+            cells[name] += column
     try:
         return {
-            "run": [place] * len(rows),
-            "time": list(cells["time"]),
+            "run": [place] * len(cells["time"]),
+            "time": cells["time"],
             "waveform": [int(number(text, 0)) for text in cells["waveform"]],
             "text": list(map(_text, cells["text"], cells["value"])),
             "verdict": [sys.intern(str(verdict_of(text))) for text in cells["verdict"]],

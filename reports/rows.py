@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from drivers.units import base_unit, engineering, is_number, rescale, with_uncertainty
-from reports.conditions import Conditions, phrase
+from reports.conditions import Conditions, labelled
 from reports.verdicts import Verdict
 
 MAX_SHOWN = 200
@@ -51,8 +51,8 @@ class Row:
 
     @property
     def label(self) -> str:
-        where = phrase(self.conditions, self.condition_units)
-        return f"{self.name} at {where}" if where else self.name
+        """The name with the conditions, such as `ghost_current at vcc=2 V`."""
+        return labelled(self.name, self.conditions, self.condition_units)
 
     @property
     def shown(self) -> str:
@@ -69,6 +69,7 @@ class Row:
 
     @property
     def finding(self) -> str:
+        """Why it did not pass, such as `above 1 µA`, or nothing."""
         match self.verdict:
             case Verdict.FAIL if self.expected and self.text is None:
                 return f"outside the {self.expected}"

@@ -351,8 +351,8 @@ class Run:
         self._tests.close()
         self._record.whole_plans = sorted([self._plan] if self._is_script else whole_plans)
         unchecked = [*unchecked, *self._tries.gaps]
-        if self._is_script and not aborted:
-            stored = StoredRun(self.folder)
+        stored = None if aborted else StoredRun(self.folder)
+        if stored and self._is_script:
             unchecked += script_gaps(stored, self._limits, self._plan, self._limits_file)
         ending = conclude(
             self._record,
@@ -360,7 +360,7 @@ class Run:
             rows=self._log.rows,
             aborted=aborted,
             unchecked=[one_line(text) for text in unchecked],
-            unused_limits=[] if aborted else self._unused_limits(),
+            unused_limits=self._unused_limits(stored) if stored else [],
             require_complete=require_complete,
         )
         seconds = round((self._now_ns() - self._started_ns) / 1e9, 3)
@@ -372,10 +372,9 @@ class Run:
             raise
         return self._record
 
-    def _unused_limits(self) -> list[tuple[str, str]]:
+    def _unused_limits(self, run: StoredRun) -> list[tuple[str, str]]:
         """A plan that failed or skipped a test may have stopped early, so it is not checked."""
         plans = set(self._record.whole_plans) - self._tries.cut_short - set(self._record.skipped)
-        run = StoredRun(self.folder)
         return [(p, text) for p in sorted(plans) for text in run.unused_limits(self._limits, [p])]
 
     def _save(self, **ending: object) -> None:

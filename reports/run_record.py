@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
 from reports.csv_files import one_line
-from reports.errors import ReportError, reading, writing
+from reports.errors import ReportError, damaged, reading, writing
 from reports.safe_state import GUARDIAN_LOG, IN_USE, UNKNOWN, last_known
 from reports.verdicts import Verdict
 
@@ -15,6 +15,8 @@ FILE_NAME = "run.json"
 
 
 class Remark(BaseModel):
+    """A diagnosis in words, from a plan or for a device."""
+
     plan: str
     text: str
 
@@ -100,6 +102,7 @@ class RunRecord(BaseModel):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
+        """The record in a run's folder. Raises ReportError."""
         path = folder / FILE_NAME
         with reading(path):
             if not path.exists():
@@ -108,9 +111,7 @@ class RunRecord(BaseModel):
         try:
             record = cls.model_validate_json(text)
         except ValidationError as error:
-            first = error.errors()[0]
-            cause = ": ".join([*map(str, first["loc"]), first["msg"]])
-            raise ReportError(f"{path} is damaged, or from a newer rig ({cause})") from error
+            raise damaged(path, error) from error
         if states := record.safe_state:
             if record.version == 1 and record.outcome == "UNFINISHED":  # as at some earlier moment
                 states = dict.fromkeys(states, IN_USE)
@@ -119,6 +120,7 @@ class RunRecord(BaseModel):
         return record
 
     def write(self, folder: Path) -> None:
+        """Replaces run.json, whole or not at all."""
         replace_file(folder / FILE_NAME, self.model_dump_json(indent=2) + "\n")
 
     def note_error(self, text: str) -> None:
@@ -164,6 +166,7 @@ class RunRecord(BaseModel):
 
     @property
     def overdue(self) -> list[str]:
+        """A line for each instrument whose calibration had run out."""
         return [
             f"{name}: calibration was due on {facts.get('calibration_due')}"
             for name, facts in self.instruments.items()
@@ -172,6 +175,7 @@ class RunRecord(BaseModel):
 
 
 def advice_key(plan: str, name: str, conditions: str) -> str:
+    """What a value goes by in `advice`."""
     return f"{plan}.{name} {conditions}".rstrip()
 
 

@@ -16,19 +16,14 @@ def script_gaps(run: StoredRun, limits: Limits, plan: str, file: Path | None) ->
     others = limits.plans() - {plan}
     for other in sorted(others & plans_below(file.parent) if file and others else ()):
         yield f"{other}: a script does not run this plan"
-    for name, points in limits.sweeps(plan).items():
-        values = (at[name] for _, at in run.points(plan, limits) if name in at)
-        for point in _not_met(points, values):
+    sweeps = limits.sweeps(plan)
+    unmet: dict[str, list[Plain]] = {}  # a sweep that the script never names is not its own
+    for _, at in run.points(plan, limits):
+        for name in sweeps.keys() & at.keys():
+            left = unmet.get(name, sweeps[name])
+            unmet[name] = [p for p in left if not (at[name] == p or is_at(at[name], p))]
+    for name in sweeps:
+        for point in unmet.get(name, ()):
             where = phrase({name: point}, run.record.condition_units.get(plan, {}))
             yield f"{plan}: nothing was recorded at {where}"
     yield from (f"{plan}: {message}" for plan, message in misspelt_names(run))
-
-
-def _not_met(points: list[Plain], values: Iterator[object]) -> list[Plain]:
-    """The points that no value is at. There are none if the script never names this sweep."""
-    left = None
-    for value in values:
-        left = [point for point in left or points if not (value == point or is_at(value, point))]
-        if not left:  # the rest of a long run can change nothing
-            break
-    return left or []

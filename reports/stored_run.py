@@ -31,7 +31,7 @@ TEST_COLUMNS = (*_TEST_COLUMNS_1, *_TRY_COLUMNS, "codes", "bench_time")
 _VERSION_1 = {MEASUREMENTS: _MEASUREMENT_COLUMNS_1, TESTS: _TEST_COLUMNS_1}
 ROW_COLUMNS = ("plan", *_MEASUREMENT_COLUMNS_1[5:-1], *_DETAIL_COLUMNS, "time", "bench_time")
 """What `StoredRun.row` and `seconds_at` take."""
-MAX_POINTS = 5000
+MAX_POINTS, MAX_POINTS_KEPT = 5000, 20_000
 
 
 class Outcome(NamedTuple):
@@ -58,6 +58,8 @@ class StoredRun:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.record = RunRecord.read(self.folder)
+        self._points: tuple[set[str], list[Cells]] | None = None
+        """What `distinct_points` last kept apart, and all that it then found."""
 
     def columns(
         self, file: str, names: Sequence[str], *, every_try: bool = False
@@ -117,21 +119,26 @@ class StoredRun:
             if its_plan == plan:
                 yield name, self.conditions(plan, where)
 
-    def distinct_points(self, swept: Collection[str] = ()) -> Iterator[tuple[str, ...]]:
+    def distinct_points(self, swept: Collection[str] = ()) -> Iterator[Cells]:
         """The plan, the name and the cell `conditions` of each value. Most repeats are left out.
 
         Past MAX_POINTS, so are points that differ only in the number of a condition which is not
-        `swept`, such as a soak's count.
+        `swept`, such as a soak's count. Once it has reached the end, it need not read again.
         """
-        seen: set[tuple[str, ...]] = set()
+        if self._points and self._points[0].issuperset(swept):
+            yield from self._points[1]
+            return
+        seen: dict[Cells, Cells] = {}
         for plans, names, cells in self.columns(MEASUREMENTS, ROW_COLUMNS[:3]):
             kinds = cells if len(seen) < MAX_POINTS else without_numbers(cells, swept)
             points = dict(zip(zip(plans, names, kinds, strict=True), cells, strict=True))
             for kind, where in points.items():
                 if kind not in seen:
-                    if len(seen) < 3 * MAX_POINTS:
-                        seen.add(kind)
-                    yield tuple(map(original, (*kind[:2], where)))
+                    yield (point := tuple(map(original, (*kind[:2], where))))
+                    if len(seen) < MAX_POINTS_KEPT:
+                        seen[kind] = point
+        if len(seen) < MAX_POINTS_KEPT:
+            self._points = set(swept), list(seen.values())
 
     def unused_limits(self, limits: Limits, plans: Iterable[str]) -> list[str]:
         """A message for each limit of these plans that no value was held to."""
@@ -152,7 +159,13 @@ class StoredRun:
     def tests(self, *, every_try: bool = False) -> list[Outcome]:
         """How each test's last try ended, in order."""
         rows = self.cells(TESTS, Outcome._fields, every_try=every_try)
-        return [Outcome(*map(original, cells)) for cells in rows]
+        return [self._checked(Outcome(*map(original, cells))) for cells in rows]
+
+    def _checked(self, test: Outcome) -> Outcome:
+        """An outcome that is not understood must not be taken for one that did no harm."""
+        if (outcome := test.outcome.strip().upper()) not in (*Verdict, "SKIPPED"):
+            raise ReportError(f"{self.folder / TESTS} is damaged ({test.outcome!r} is no outcome)")
+        return test._replace(outcome=outcome)
 
     def seconds_at(self, cells: Sequence[str]) -> float:
         """When a row was recorded, in seconds from the run's start. NaN if that is not known."""

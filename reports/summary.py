@@ -5,7 +5,6 @@ from pathlib import Path
 from reports.digest import SOURCES, Digest
 from reports.stored_run import StoredRun
 from reports.terminal import aligned, paragraphs
-from reports.verdicts import Verdict
 
 MAX_QUANTITIES = 30
 """Past this, the table has a line for each plan, unless the whole table is asked for."""
@@ -13,6 +12,7 @@ MAX_UNCHECKED = 12
 
 
 def summary(folder: str | Path, *, whole: bool = False) -> list[str]:
+    """The lines for a person. `whole` lists every quantity and gap, however many they are."""
     digest = Digest(StoredRun(folder))
     findings = [f"{verdict} {text}".strip() for verdict, text in digest.findings]
     ending = [_verdict(digest), f"Run folder: {folder}"]
@@ -54,9 +54,8 @@ def _plans(digest: Digest) -> list[str]:
     failing = (test.plan for test in digest.own_failures)
     for plan in dict.fromkeys([*(plan for plan, _ in digest.tallies), *failing]):
         tallies = [tally for (its_plan, _), tally in digest.tallies.items() if its_plan == plan]
-        ends = [Verdict(test.outcome) for test in digest.own_failures if test.plan == plan]
-        verdict = Verdict.worst([*(tally.verdict for tally in tallies), *ends])
-        rows.append((plan, str(sum(tally.verdicts.total() for tally in tallies)), verdict))
+        count = sum(tally.verdicts.total() for tally in tallies)
+        rows.append((plan, str(count), digest.verdict_of(plan)))
     return [*aligned(rows), "`rig report` with the run's folder lists every quantity."]
 
 

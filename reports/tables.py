@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count, repeat
+from itertools import compress, count, filterfalse, repeat
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -11,7 +11,7 @@ from reports.blocks import Block, Stretch, read_blocks
 from reports.csv_files import ENCODING, Cells, cell, decimal, original, text_in, visible
 from reports.errors import writing
 from reports.stored_run import StoredRun, number
-from reports.verdicts import SEVERITY
+from reports.verdicts import Verdict
 
 _LAST_COLUMNS = ("verdict", "source")
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")
@@ -28,7 +28,7 @@ class _Table:
         self._conditions: dict[str, Column] = defaultdict(dict)
         self._values: dict[tuple[str, str, str], Column] = defaultdict(dict)
         """The columns by name, unit, and " ±" for an uncertainty."""
-        self._verdicts: Column = {}
+        self._lines_with: dict[Verdict, list[int]] = defaultdict(list)
         self.begun_with: list[str] = []
         """The headings that its file has."""
 
@@ -36,7 +36,8 @@ class _Table:
         """Puts a quantity's rows on these lines."""
         cells = stretch.cells
         for key, values in stretch.conditions.items():
-            spelled = {where: _condition(value) for where, value in values.items()}
+            words = set(filterfalse(_NUMBER.fullmatch, set(values.values())))
+            spelled = values | {at: cell(unquote(v)) for at, v in values.items() if v in words}
             texts = map(spelled.get, cells["conditions"], repeat(""))
             self._conditions[unquote(key)].update(zip(lines, texts, strict=True))
         shown, spreads = _numbers(cells["value"]), _numbers(cells["uncertainty"])
@@ -44,14 +45,14 @@ class _Table:
             pairs = zip(cells["text"], shown, strict=True)
             shown = [cell(visible(text_in(text) or "")) if text else each for text, each in pairs]
         for unit in dict.fromkeys(cells["unit"]):
-            own = [at for at, each in enumerate(cells["unit"]) if each == unit]
-            self._values[name, original(unit), ""] |= {lines[at]: shown[at] for at in own}
-            if uncertain := {lines[at]: spreads[at] for at in own if spreads[at] not in ("", "0")}:
+            is_own = [each == unit for each in cells["unit"]]
+            filled = compress(zip(lines, shown, strict=True), is_own)
+            self._values[name, original(unit), ""].update(filled)
+            own = compress(zip(lines, spreads, strict=True), is_own)
+            if uncertain := {line: text for line, text in own if text and text != "0"}:
                 self._values[name, original(unit), " ±"] |= uncertain
-        for verdict in stretch.verdicts.values():
-            better = {None, *(each for each in SEVERITY if SEVERITY[each] < SEVERITY[verdict])}
-            judged = (lines[at] for at in stretch.places_of([verdict]))
-            self._verdicts |= {at: verdict for at in judged if self._verdicts.get(at) in better}
+        for text, verdict in stretch.verdicts.items():
+            self._lines_with[verdict] += compress(lines, [v == text for v in cells["verdict"]])
 
     def headings(self) -> list[str]:
         """The cells of the first line, for all the columns so far."""
@@ -67,8 +68,11 @@ class _Table:
 
     def write(self) -> None:
         """Moves the lines so far to the file."""
-        columns = [*self._conditions.values(), *self._values.values(), self._verdicts]
-        lines, path = sorted(self._verdicts), table_path(self._run.folder, self._plan)
+        worst: Column = {}
+        for verdict in Verdict:
+            worst |= dict.fromkeys(self._lines_with.pop(verdict, ()), verdict)
+        columns = [*self._conditions.values(), *self._values.values(), worst]
+        lines, path = sorted(worst), table_path(self._run.folder, self._plan)
         cells = [map(column.get, lines, repeat("")) for column in columns]
         texts = map(",".join, zip(*cells, repeat(self._run.record.source)))
         with writing(path):
@@ -91,11 +95,11 @@ class Tables:
 
     def add(self, block: Block) -> None:
         """Writes a line for each point in the block, and another each time a quantity repeats."""
-        lines = _lines(*block.columns[:3])
-        for (plan, name), stretch in block.stretches.items():
+        lines = _lines(block)
+        for (plan, name), stretch in block.items():
             table = self._tables.setdefault(plan, _Table(self._run, plan))
             table.add(name, stretch, [lines[place] for place in stretch.places])
-        for plan in {plan for plan, _ in block.stretches}:
+        for plan in {plan for plan, _ in block}:
             self._tables[plan].write()
 
     def finish(self) -> None:
@@ -111,16 +115,16 @@ def table_path(folder: Path, plan: str) -> Path:
     return folder / "tables" / f"{quote(plan, safe='')[:200]}.csv"
 
 
-def _lines(plans: Cells, names: Cells, conditions: Cells) -> list[int]:
+def _lines(block: Block) -> list[int]:
     """For each row, the place of the first row of its line."""
-    counts: dict[Cells, count[int]] = defaultdict(count)
-    repeats = (next(counts[key]) for key in zip(plans, names, conditions, strict=True))
-    firsts: dict[object, int] = {}
-    return list(map(firsts.setdefault, zip(plans, conditions, repeats, strict=True), count()))
-
-
-def _condition(text: str) -> str:
-    return text if _NUMBER.fullmatch(text) else cell(unquote(text))
+    keys = [""] * sum(map(len, block.values()))  # tuples would keep the garbage collector busy
+    for (plan, _), stretch in block.items():
+        repeats: dict[str, int] = {}
+        for place, where in zip(stretch.places, stretch.cells["conditions"], strict=True):
+            repeats[where] = nth = repeats.get(where, 0) + 1
+            keys[place] = f"{plan}\n{where}\n{nth}"
+    firsts: dict[str, int] = {}
+    return list(map(firsts.setdefault, keys, count()))
 
 
 def _numbers(cells: Cells) -> list[str]:

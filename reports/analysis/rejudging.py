@@ -50,6 +50,8 @@ def rejudge(digest: Digest, file: Path, plans: Iterable[str]) -> Rejudged:
     # A limit at a point that was never swept is no typo.
     whole = _whole_plans(digest, verdicts) - {plan for plan, _ in unmeasured}
     errors = run.unused_limits(new, whole) + _lasting_errors(digest, old)
+    if record.finished and record.verdict in NOT_PASSED and not digest.findings:
+        errors.append(f"nothing in its files says why it is {record.verdict}; restore them")
     verdict = Verdict.worst([*verdicts, *(Verdict(test.outcome) for test in digest.own_failures)])
     if verdict is Verdict.INFO and not record.log_only:
         errors.append(NOTHING_JUDGED)

@@ -142,11 +142,16 @@ def _why_not_counted(run: StoredRun, verdicts: list[Verdict]) -> str:
     return "with a bench or limits error" if run.record.complete else "incomplete"
 
 
+def folded(serial: str) -> str:
+    """A serial without its case and its spaces."""
+    return "".join(serial.split()).casefold()
+
+
 def lookalike_serials(runs: Iterable[StoredRun]) -> list[str]:
     """A note for each set of serials that differ only in case or spaces."""
     spellings = defaultdict(set)
     for serial in (run.record.serial for run in runs):
-        spellings["".join(serial.split()).casefold()].add(serial)
+        spellings[folded(serial)].add(serial)
     return [
         f"The serials {' and '.join(map(repr, sorted(alike)))} differ only in case or spaces, "
         "and are counted as different units."

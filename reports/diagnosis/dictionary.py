@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from reports.diagnosis.signature import Signature
-from reports.errors import ReportError, reading
+from reports.errors import damaged, reading
 from reports.run_record import replace_file
 
 FILE_NAME = "fault-dictionary.json"
@@ -72,11 +72,7 @@ class FaultDictionary(BaseModel):
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
-            first = error.errors()[0]
-            cause = ": ".join([*map(str, first["loc"]), first["msg"]])
-            raise ReportError(
-                f"{path} is damaged, or from a newer rig ({cause}); {MAKE_IT_AGAIN}"
-            ) from error
+            raise damaged(path, error, MAKE_IT_AGAIN) from error
 
     def write(self, path: Path) -> None:
         """Whole, or not at all."""

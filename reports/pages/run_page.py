@@ -72,7 +72,7 @@ class Section:
 
 
 def write_page(run: StoredRun, *readers: Callable[[Block], object]) -> None:
-    """`readers` are given each block of rows too, which spares them a reading of their own."""
+    """Writes report.html. `readers` are given each block too, which spares them a reading."""
     sections: dict[str, Section] = defaultdict(Section)
     digest = Digest(run, partial(_gather, sections), *readers)
     for (plan, name), tally in digest.tallies.items():
@@ -82,8 +82,7 @@ def write_page(run: StoredRun, *readers: Callable[[Block], object]) -> None:
     for attached in attached_files(run):
         sections[attached.attachment.plan].attached.append(attached)
     for plan, section in sections.items():
-        tests = [Verdict(test.outcome) for test in digest.own_failures if test.plan == plan]
-        section.verdict = Verdict.worst([*tests, *(t.verdict for t in section.tallies.values())])
+        section.verdict = digest.verdict_of(plan)
         _add_plots(run, plan, section)
     page = fill(
         "run.html",
@@ -105,7 +104,7 @@ def write_page(run: StoredRun, *readers: Callable[[Block], object]) -> None:
 
 
 def _gather(sections: dict[str, Section], block: Block) -> None:
-    for (plan, name), stretch in block.stretches.items():
+    for (plan, name), stretch in block.items():
         sections[plan].add(name, stretch)
 
 

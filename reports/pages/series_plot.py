@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from drivers.units import PREFIXES, SI_UNITS, is_number, symbol
-from reports.conditions import decode, phrase
+from reports.conditions import decode, labelled
 from reports.csv_files import original, read_cells, read_header
 from reports.errors import ReportError
 from reports.pages import scales
@@ -35,8 +35,8 @@ class Column(NamedTuple):
 def series_plots(run: StoredRun, series: Series) -> list[Plot]:
     """A plot for each column but the first, or for the only one. Raises ReportError."""
     path, simulated = series_path(run.folder, series.number), run.record.source == "simulated"
-    where = phrase(decode(series.conditions), run.record.condition_units.get(series.plan, {}))
-    title = f"{series.name} at {where}" if where else series.name
+    units = run.record.condition_units.get(series.plan, {})
+    title = labelled(series.name, decode(series.conditions), units)
     if set(header := read_header(path)) >= set(PULSE_COLUMNS):
         try:
             pulses = [

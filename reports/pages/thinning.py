@@ -6,6 +6,7 @@ So a dip of one sample stays in the plot, where keeping every nth value would lo
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from drivers.units import is_number
@@ -96,8 +97,8 @@ class Thinned:
         if self._curve_keys is None:
             sizes = {key: len(set(values.values())) for key, values in conditions.items()}
             self._curve_keys = [key for key in sizes if sizes[key] <= MAX_VALUES_OF_A_CONDITION]
-        columns = [map(conditions.get(key, {}).get, cells) for key in self._curve_keys]
-        points = list(zip(*columns, strict=True)) or [()]
+        columns = [map(conditions.get(key, {}).get, cells, repeat("")) for key in self._curve_keys]
+        points = list(map(";".join, zip(*columns, strict=True))) or [""]
         curves = {point: self._curve(point) for point in dict.fromkeys(points)}
         if len(set(curves.values())) == 1:
             return {curves[points[0]]: places}

@@ -93,6 +93,14 @@ def test_an_unreadable_file_is_refused(tmp_path, content):
         Limits.load(tmp_path / "x.toml")
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"), [("x.high =\xa01", "no-break space"), ("x.high = “1 V”", "quotation mark")]
+)
+def test_a_pasted_character_is_named(toml, line, cause):
+    with pytest.raises(ReportError, match=f"line 3.*{cause}"):
+        Limits.load(toml(f"[p]\n{line}"))
+
+
 def test_a_file_from_notepad_is_read(limits_path):
     limits_path.write_text(limits_path.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert ends(Limits.load(limits_path), vcc=2)[1] == 1e-6

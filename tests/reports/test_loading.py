@@ -1,9 +1,14 @@
+import csv
 import shutil
 import subprocess
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from reports import csv_files
+from reports.analysis.judging import judge_again
 from reports.errors import ReportError
 from reports.loading import load_runs
 from reports.summary import summary
@@ -41,6 +46,32 @@ def test_a_damaged_run_is_named_and_left_out(board, file, damage):
         assert set(load_runs("runs")["serial"]) == {"good"}
     with pytest.raises(ReportError, match=file):
         summary(path.parent)
+
+
+CELLS = st.sampled_from(["a", "", "1.5", '"a;b"', "a b"]) | st.text('a,;" ', max_size=4)
+
+
+@given(st.lists(st.lists(CELLS, min_size=2, max_size=3), min_size=1, max_size=3))
+def test_the_quick_split_agrees_with_the_csv_module(rows):
+    lines = [",".join(row) + "\n" for row in rows]
+    if cells := csv_files._split("".join(lines), ",", 2):
+        expected = list(csv.reader(lines, skipinitialspace=True))
+        assert list(map(list, zip(cells[::2], cells[1::2], strict=True))) == expected
+
+
+def test_no_change_to_the_file_of_tests_forgives_a_failure(open_run, toml):
+    run = open_run()
+    run.begin_test("glow", "test_dark", {})
+    run.record("current", 1e-9)
+    run.end_test("FAIL", 0, "it smoked")
+    run.close()
+    text = (path := run.folder / "tests.csv").read_text("utf-8")
+    for edited, after in [(text.replace("FAIL", "Fail "), "FAIL"), (text.split("\n")[0], "ERROR")]:
+        path.write_text(edited, "utf-8")
+        assert judge_again([run.folder], toml("")).runs[0].after == after
+    path.write_text(text.replace("FAIL", "Failed"), "utf-8")
+    with pytest.raises(ReportError, match="'Failed' is no outcome"):
+        summary(run.folder)
 
 
 def test_a_copy_of_a_run_counts_once(board):

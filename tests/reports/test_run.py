@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reports import csv_files
+from reports import csv_files, stored_run
 from reports.errors import ReportError
 from reports.rebuilding import rebuild
 from reports.run import Run
@@ -174,6 +174,36 @@ def test_a_whole_plan_must_use_every_limit(open_run, source, outcome, whole, ver
     run.record("current", 1e-9)
     run.end_test(outcome, 0, "")
     assert run.close(whole_plans=whole).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("last", "verdict", "gap"),
+    [
+        ({"vcc": 3.3}, "PASS", ""),
+        ({"vcc": 3}, "ERROR", "vcc=3.3"),
+        ({"Vcc": 3.3}, "ERROR", "at Vcc"),
+    ],
+)
+def test_the_last_point_of_a_soak_is_not_overlooked(open_run, monkeypatch, last, verdict, gap):
+    monkeypatch.setattr(csv_files, "BLOCK", 10)
+    monkeypatch.setattr(stored_run, "MAX_POINTS", 5)
+    with open_run() as run:
+        for n in range(35):
+            run.record("current", 1e-9, vcc=2, n=n)
+        run.record("current", 50e-6, n=35, **last)
+        run.record("current", 1e-9, vcc=2, n=36)
+    record = StoredRun(run.folder).record
+    assert (record.verdict, record.complete) == (verdict, not gap)
+    assert gap in " ".join(record.unchecked)
+
+
+def test_a_series_may_have_a_gap_and_a_column_that_is_no_list_is_named(open_run):
+    run = open_run()
+    run.plot_series("step", n=[1, 2], volts=[None, 3.3])
+    assert (run.folder / "series/1.csv").read_text("utf-8-sig") == "n,volts\n1.0,\n2.0,3.3\n"
+    for volts, message in [(3.3, "cannot plot volts"), ([3.3], "differ in length")]:
+        with pytest.raises(ReportError, match=message):
+            run.plot_series("step", n=[1, 2], volts=volts)
 
 
 def test_how_a_run_ends(board):
