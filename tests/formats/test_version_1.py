@@ -25,6 +25,7 @@ from rig.devices.dice_o_matic.bank.file import BankFile
 from rig.devices.dice_o_matic.bank.spool import Spool
 from rig.devices.dice_o_matic.bank.terms import Block, Take
 from rig.devices.dice_o_matic.vision.palette import Palette
+from rig.station.after import PendingFile
 
 INF = math.inf
 ROWS = [
@@ -175,3 +176,10 @@ def test_the_spool_remembers_its_rolls_and_its_halt(v1):
         assert spool.oldest().rolls == "24" * 500
         spool.add([5] * 997)
         assert spool.unsealed() == [1, 2, 3] + [5] * 997
+
+
+def test_the_runs_that_after_has_yet_to_get():
+    stored = PendingFile.model_validate_json((Path(__file__).parent / "v1/after.json").read_bytes())
+    assert [(run.serial, run.cause) for run in stored.runs.values()] == [
+        ("SN000001", "exit status 1")
+    ]
