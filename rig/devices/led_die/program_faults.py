@@ -211,7 +211,7 @@ RULES: list[tuple[Callable[[Evidence], Suspect | None], set[str]]] = [
     (_table, TABLE | RATES | FLICKER | {"dwell", "chi_squared", "face_missing"}),
     (_lingering, {"dwell", "chi_squared", "faces_per_second", "speed_error"}),
     (_no_stop, REST | {"face_held"}),
-    (_pi, REST | RATES - {"faces_per_second"}),
+    (_pi, REST | RATES - {"faces_per_second"} | {"servo_pulse"}),
     (_rest, {"chi_squared"}),
     (_po, TOTALS | {"po_level", "servo_pulse"}),
     (_servo, {"servo_pulse"}),

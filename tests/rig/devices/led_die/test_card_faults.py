@@ -1,4 +1,4 @@
-"""The diagnosis of faults whose size or place the catalogue does not have."""
+"""The diagnosis of faults whose size, place or side effects the catalogue does not have."""
 
 from dataclasses import replace
 
@@ -33,3 +33,9 @@ def test_it_is_named_rightly_or_not_at_all(run_plans, monkeypatch, seed):
     monkeypatch.setattr(Card, "of", lambda *_: card)
     result = run_plans(plans=["wiring", "ghost_glow"])
     assert result.record["diagnosis"]["text"].startswith(text), result.output
+
+
+def test_a_die_that_creeps_is_not_taken_for_a_bad_servo(run_plans):
+    result = run_plans("--fault=pi_leaky", "-k", "button or scribbler", plans=["roll", "bynase"])
+    assert result.rows(name="servo_pulse", verdict="FAIL") or result.tests(codes="restless")
+    assert "pi_leaky" in result.record["diagnosis"]["candidates"]
