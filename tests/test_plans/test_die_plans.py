@@ -91,6 +91,7 @@ def typed(result):
     return sum(len(each) if isinstance(each, list) else 1 for each in answers.values())
 
 
+@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("board", ["A bare card on a Raspberry Pi", "A die on a cheap bench"])
 def test_a_korad_and_a_handheld_pass_sound_boards(run_plans, from_the_manual, study_size, board):
@@ -101,6 +102,7 @@ def test_a_korad_and_a_handheld_pass_sound_boards(run_plans, from_the_manual, st
         assert typed(result) <= 25
 
 
+@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("board", ["A bare card on a Raspberry Pi", "A die on a cheap bench"])
 def test_a_korad_and_a_handheld_catch_open_leds(run_plans, from_the_manual, study_size, board):
@@ -242,6 +244,7 @@ def test_the_speed_that_the_design_notes_call_the_worst_is_reported_as_loaded(ru
     assert "Speed 112" not in result.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("card", CARDS)
 def test_each_card_passes_its_own_limits_and_is_told_of_them(
     run_plans, bench_file, worst_pin_amps, card
@@ -278,6 +281,7 @@ def test_with_no_meter_nothing_fails(run_plans, bench_file):
     assert result.rows(name="high_pairs_mismatch", verdict="PASS")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["supply_trips", "board_resets_once", "gpio_events_lost"])
 def test_a_fault_of_the_bench_never_fails_a_sound_die(run_plans, fault):
     result = run_plans(f"--fault={fault}", "-k", "not (fairness or two_dice)", plans=PLANS)
