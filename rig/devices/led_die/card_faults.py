@@ -64,6 +64,8 @@ def _other_kind(card: CardEvidence) -> Suspect | None:
     misfits = len(seen.failed("lit_current") + seen.failed("ghost_current"))
     if not card.knee or not misfits or (lit and not _are_pairs_alike(card)):
         return None
+    if "B" not in lit and card.ghost(3.0) is None:  # the knee alone does not tell the kinds apart
+        return None
     for colour, (file, knee, pair, ghost) in KINDS.items():
         fits = _is_near(card.knee.base_value, knee, 2.2 if knee > 1e-3 else 6)
         fits &= "B" not in lit or _is_near(lit["B"].base_value, pair, 1.4)

@@ -36,6 +36,11 @@ def test_it_is_named_rightly_or_not_at_all(run_plans, monkeypatch, seed):
 
 
 def test_a_die_that_creeps_is_not_taken_for_a_bad_servo(run_plans):
-    result = run_plans("--fault=pi_leaky", "-k", "button or scribbler", plans=["roll", "bynase"])
-    assert result.rows(name="servo_pulse", verdict="FAIL") or result.tests(codes="restless")
+    result = run_plans("--fault=pi_leaky", plans=["spin", "roll", "bynase"])
     assert "pi_leaky" in result.record["diagnosis"]["candidates"]
+
+
+def test_a_run_that_stops_early_does_not_guess_at_the_colour(run_plans):
+    result = run_plans("--fault=leaky_led", "-x", plans=["ghost_glow", "wiring"])
+    assert result.record["verdict"] == "FAIL"
+    assert "--limits" not in result.record["diagnosis"]["text"]
