@@ -1,11 +1,9 @@
 """The station, through its routes as its page uses them."""
 
 import json
-import re
 import shutil
 import socket
 import statistics
-import subprocess
 import sys
 import threading
 import time
@@ -14,20 +12,13 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import httpx
 import pytest
 import tomli_w
 
+from tests.rig.station.running import BENCH, running, running_station
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
-RIG = Path(sys.executable).with_name("rig")
-BENCH = """
-version = 1
-simulated = true
-[supply]
-driver = "rigol_dp800"
-envelope = { volts = 3.6, amps = 0.1 }
-"""
 PLAN = """
 import time
 
@@ -46,34 +37,16 @@ def write_project(rows=0):
 
 
 @contextmanager
-def running(*command):
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
+def signed_in(*options):
+    with running_station(*options) as station:
+        station.at("ready")
+        station.do("sign-in", text="Kim")
+        yield station
 
 
-@contextmanager
-def station(*options):
-    with running(RIG, "station", "--port=0", *options) as process:
-        (address,) = re.findall(r"http://\S+", process.stdout.readline())
-        own = {"base_url": address, "headers": {"Origin": address}}
-        with httpx.Client(**own, timeout=300, trust_env=False) as client:
-            until(client, "ready")
-            client.post("/do/sign-in", json={"text": "Kim"})
-            yield client, process
-
-
-def until(client, phase):
-    with client.stream("GET", "/events") as stream:
-        states = (json.loads(line[6:]) for line in stream.iter_lines() if line[:7] == "data: {")
-        return next(state for state in states if state["phase"] == phase)
-
-
-def scan(client, serial):
-    client.post("/do/scan", json={"text": serial})
-    assert until(client, "verdict")["verdict"]["word"] == "PASS"
+def scan(station, serial):
+    station.do("scan", text=serial)
+    assert station.at("verdict")["verdict"]["word"] == "PASS"
 
 
 def tap(port, heard):
@@ -104,19 +77,19 @@ def test_from_enter_to_the_first_byte(process, target):
     empty = process([sys.executable, "-m", "pytest", "-q", "."], cwd="empty", repeat=5).seconds
     shutil.rmtree("empty")
     write_project()
-    with running(RIG, "sim", "--bench=bench.toml", "--write-bench=served.toml"):
+    with running("sim", "--bench=bench.toml", "--write-bench=served.toml"):
         while not Path("served.toml").exists():
             time.sleep(0.1)
         served, heard, delays = tomllib.loads(Path("served.toml").read_text()), [], []
         *start, port, kind = served["supply"]["address"].split("::")
         served["supply"]["address"] = "::".join([*start, str(tap(int(port), heard)), kind])
         Path("tapped.toml").write_text(tomli_w.dumps(served))
-        with station("--bench=tapped.toml") as (client, _):
+        with signed_in("--bench=tapped.toml") as station:
             for serial in "ABCDE":
                 time.sleep(3)  # the next board is being put in
                 heard.clear()
                 entered = time.perf_counter()
-                scan(client, serial)
+                scan(station, serial)
                 delays.append(heard[0] - entered)
     delay = statistics.median(delays)
     peer = f"{delay:.2f} s against {empty:.2f} s for an empty pytest"
@@ -128,15 +101,15 @@ def test_from_a_row_to_the_screen(target):
 
     write_project(rows=25)
     chromium = shutil.which("chromium") or pytest.skip("needs chromium")
-    with station() as (client, _), sync_playwright() as playwright:
+    with signed_in() as station, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.goto(str(client.base_url))
+        page.goto(station.address)
         page.evaluate(
             """() => { window.seen = {}; new MutationObserver(() => {
                 for (const cell of rows.querySelectorAll("b")) seen[cell.textContent] ??= Date.now()
             }).observe(rows, { childList: true }) }"""
         )
-        scan(client, "A")
+        scan(station, "A")
         seen = page.evaluate("() => seen")
     delays = [at / 1e3 - float(text.strip("'")) for text, at in seen.items() if text[0] == "'"]
     assert len(delays) >= 24
@@ -149,10 +122,10 @@ def test_memory_over_500_units(target, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     write_project()
     megabytes = []
-    with station() as (client, process):
+    with signed_in() as station:
         for number in range(500):
-            scan(client, f"SN{number}")
-            pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+            scan(station, f"SN{number}")
+            pages = int(Path(f"/proc/{station.process.pid}/statm").read_text().split()[1])
             megabytes.append(pages * 4096 / 1e6)
     peer = f"{megabytes[49]:.0f} MB after 50 units, {megabytes[-1]:.0f} MB after 500"
     target("The station's memory", megabytes[-1] / megabytes[49], at_most=1.1, peer=peer)
@@ -160,19 +133,19 @@ def test_memory_over_500_units(target, monkeypatch):
 
 def test_20000_stored_runs(target):
     write_project()
-    with station() as (client, _):
-        scan(client, "SN0")
+    with signed_in() as station:
+        scan(station, "SN0")
     (first,) = Path("reports/runs").glob("2*")
     record, now = json.loads((first / "run.json").read_text()), datetime.now(UTC)
     for number in range(1, 20_000):
         (folder := first.with_name(f"run{number}")).mkdir()
         facts = {"serial": f"SN{number}", "started": (now - timedelta(minutes=number)).isoformat()}
         (folder / "run.json").write_text(json.dumps(record | facts))
-    with station() as (client, _):
+    with signed_in() as station:
         started = time.perf_counter()
-        client.get("/").raise_for_status()
-        assert until(client, "ready")["shift"]["units"] > 1000
+        station.client.get("/").raise_for_status()
+        assert station.at("ready")["shift"]["units"] > 1000
         opened = time.perf_counter()
-        assert len(client.get("/history?serial=sn1234").json()) == 11
+        assert len(station.client.get("/history?serial=sn1234").json()) == 11
         target("The page, with 20,000 runs", opened - started, at_most=1, unit="s")
         target("A search in 20,000 runs", time.perf_counter() - opened, at_most=1, unit="s")

@@ -14,7 +14,7 @@ from reports.pages.filling import fill
 from reports.run_record import replace_file
 from reports.terminal import as_json
 from rig.bench.file import BenchFile
-from rig.cli.faults import print_list, with_progress
+from rig.cli.faults_output import print_list, with_progress
 from rig.cli.options import RUNS
 from rig.sim.board.design import Design
 from rig.sim.board.faults import PartFault, find_part_fault

@@ -9,7 +9,7 @@ import typer
 from drivers.errors import BenchError, InputError
 from reports.diagnosis.matching import MAX_CANDIDATES
 from rig.bench.choice import choose_file
-from rig.cli.faults import faults_as_json, print_list, with_progress
+from rig.cli.faults_output import faults_as_json, print_list, with_progress
 from rig.cli.run import PLANS, installed_plans
 from rig.sim.coverage.trials import Trials
 from rig.sim.fault import Fault

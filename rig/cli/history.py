@@ -1,15 +1,14 @@
 """`rig history`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from drivers.errors import InputError
+from reports.history import Attempt, History
+from reports.terminal import aligned, as_json, paragraphs
 from rig.cli.options import RUNS, JsonOption
-
-if TYPE_CHECKING:
-    from reports.history import Attempt, History
 
 
 def history(
@@ -20,9 +19,6 @@ def history(
     json: JsonOption = False,
 ) -> None:
     """Show every attempt of one unit, or the yield and failures of the latest shift."""
-    from reports.history import History
-    from reports.terminal import as_json, paragraphs
-
     runs = History(folder)
     runs.refresh()
     if serial and Path(serial).is_dir() and not runs.search(serial):
@@ -46,9 +42,7 @@ def history(
     typer.echo(as_json({"version": 1, **data, "notes": notes}) if json else "\n".join(lines))
 
 
-def _table(runs: "History", attempts: list["Attempt"]) -> list[str]:
-    from reports.terminal import aligned
-
+def _table(runs: History, attempts: list[Attempt]) -> list[str]:
     rows = [("started", "serial", "operator", "verdict", "run", "failed on")]
     for each in reversed(attempts):
         asides = [each.source] * (each.source != "measured")

@@ -37,6 +37,7 @@ BAD_INPUT_OR_BENCH = 2
 
 
 def main() -> None:
+    """Runs the command line. A RigError ends it in one line, with the status 2."""
     for stream in (sys.stdout, sys.stderr):  # results hold µ, and may be saved as a limits file
         cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
     try:

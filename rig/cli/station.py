@@ -11,6 +11,10 @@ from rig.bench.choice import usual_file
 from rig.bench.device import devices
 from rig.cli.options import RUNS, BenchOption
 from rig.cli.run import PLANS, has_own_plans, installed_plans
+from rig.station import server
+from rig.station.after import AfterCommand
+from rig.station.setup import Setup
+from rig.station.station import Station
 
 
 def station(
@@ -31,11 +35,6 @@ def station(
     ] = None,
 ) -> None:
     """Serve the page on which an operator tests boards, on this computer alone."""
-    from rig.station import server
-    from rig.station.after import AfterCommand
-    from rig.station.setup import Setup
-    from rig.station.station import Station
-
     if plans is None and (Path("limits.toml").exists() or has_own_plans()):
         plans = Path()
     if plans is None:

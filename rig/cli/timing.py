@@ -11,8 +11,9 @@ from typing import Annotated
 import typer
 
 from drivers.errors import InputError
+from rig.cli.options import JsonOption
 
-_PATIENCE = 0.5  # seconds before a read earns a progress bar
+_QUIET_SECONDS = 0.5  # a shorter read shows no progress bar
 
 
 def timing(
@@ -35,7 +36,7 @@ def timing(
     plot: Annotated[
         Path | None, typer.Option(help="Draw the analysis in this PNG, SVG or PDF file.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Measure the period and jitter of a recording, and say what the jitter is made of."""
     from drivers.recordings import read_recording
@@ -84,7 +85,7 @@ class _ProgressBar(ExitStack):
         self._show: Callable[[float], None] | None = None
 
     def advance(self, fraction: float) -> None:
-        if sys.stderr.isatty() and time.monotonic() - self._started > _PATIENCE:
+        if sys.stderr.isatty() and time.monotonic() - self._started > _QUIET_SECONDS:
             self._show = self._show or self._open()
             self._show(fraction)
 

@@ -17,11 +17,13 @@ _VERSION = 1
 
 
 def of_channels(traces: Traces) -> Figures:
+    """The counts and periods of each channel, for choosing one."""
     channels = [_as_captured(name, Timing(edges)) for name, edges in traces.items()]
     return {"version": _VERSION, "channels": channels}
 
 
 def of_channel(name: str, timing: Timing) -> Figures:
+    """All that is measured of one channel. Jitter needs a steady beat."""
     return {
         "version": _VERSION,
         **_as_captured(name, timing),
@@ -32,6 +34,7 @@ def of_channel(name: str, timing: Timing) -> Figures:
 
 
 def of_delay(leader: Edges, name: str, follower: Edges) -> Figures:
+    """The delay from one channel to another, which is called `name`."""
     seconds = delays(leader, follower)
     return {
         "delay_to": name,

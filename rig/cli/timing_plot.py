@@ -18,6 +18,7 @@ _MARK = "tab:red"
 
 
 def draw(timing: Timing, title: str, path: Path) -> None:
+    """Writes the periods, their histogram and spectrum, and the Allan deviation."""
     if path.suffix.lower() not in _KINDS:
         raise InputError(f"{path}: a plot's name must end in one of {', '.join(_KINDS)}")
     if not len(timing.intervals):

@@ -20,6 +20,7 @@ _SPREADS = {
 
 
 def channel_list(figures: Figures) -> list[str]:
+    """The lines that list a recording's channels."""
     rows = [
         (
             each["channel"],
@@ -39,6 +40,7 @@ def channel_list(figures: Figures) -> list[str]:
 
 
 def table(figures: Figures) -> list[str]:
+    """The lines for one channel."""
     parts = [_capture(figures), _signal(figures), _spreads(figures), _split(figures)]
     return paragraphs(*(aligned(list(part)) for part in parts), _remarks(figures))
 

@@ -11,7 +11,7 @@ IGNORE = ".gitignore"
 
 
 def write_project(folder: Path) -> list[Path]:
-    """It writes nothing if any of its files is there already, but for git's, which it leaves."""
+    """Writes the files and returns them, or none if one is there. A .gitignore is left as it is."""
     paths = [folder / name for name in NAMES]
     try:
         paths += [] if os.path.lexists(folder / IGNORE) else [folder / IGNORE]

@@ -18,6 +18,7 @@ from rig.bench.roles.relays import GuardedRelays
 from rig.bench.roles.supply import GuardedSupply
 from rig.bench.safety import unsafe
 from rig.station.pipe import Message, StationPipe
+from rig.station.setup import BARCODE
 
 READ_SECONDS = 0.4
 FUNCTIONS = ("voltage", "current", "resistance", "frequency", "ac_voltage")
@@ -122,6 +123,8 @@ class Controls:
 
 
 def _number(text: str, unit: str) -> float:
+    if BARCODE.fullmatch(text):
+        raise InputError(f"{text} looks like a label, so nothing was set")
     value, written = units.parse(text)
     if written not in (None, unit):
         raise InputError(f"{text!r} is in another unit; give it in {unit}")
@@ -129,7 +132,7 @@ def _number(text: str, unit: str) -> float:
 
 
 def main() -> None:
-    """With the order `force`, it only takes the bench from whoever has it, and switches it off."""
+    """Serves the panel. With `force`, it only takes the bench from its user and switches it off."""
     pipe = StationPipe()
     order = pipe.order()
     try:

@@ -52,31 +52,30 @@ class Worker:
         self.send(order)
 
     def send(self, message: Message) -> None:
-        """A worker that has gone is no error here, since `on_end` tells of it."""
+        """Sends a message. A worker that has gone is no error, since `on_end` tells of it."""
         with self._sending, suppress(OSError, ValueError):
             if stdin := self._process.stdin:
                 stdin.write(json.dumps(message).encode() + b"\n")
                 stdin.flush()
 
     def stop(self) -> None:
-        """Returns at once. The worker switches off, stores what it has, and ends."""
+        """Tells the worker to switch off, store what it has and end. It does not wait."""
         with self._sending, suppress(OSError):
             if stdin := self._process.stdin:
                 stdin.close()
-        threading.Thread(target=self.wait, daemon=True).start()
+        threading.Thread(target=self._wait, daemon=True).start()
 
-    def wait(self) -> None:
-        """Returns once a stopped worker has ended."""
+    def finish(self) -> None:
+        """Returns once a stopped worker has ended, and `on_end` has returned."""
+        self._wait()
+        if self._reader.is_alive():
+            self._reader.join(STOP_SECONDS)
+
+    def _wait(self) -> None:
         try:
             self._process.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
             self._process.kill()
-
-    def finish(self) -> None:
-        """Waits as `wait` does, and until `on_end` has returned."""
-        self.wait()
-        if self._reader.is_alive():
-            self._reader.join(STOP_SECONDS)
 
     def _listen(self) -> None:
         with self._output, self._process:
@@ -122,7 +121,7 @@ class StationPipe:
             return None
 
     def send(self, kind: str, **content: object) -> None:
-        """Nothing is raised if the station has gone."""
+        """Sends a message, and raises nothing if the station has gone."""
         text = json.dumps({"kind": kind, **content}, ensure_ascii=False)
         line = text.encode(errors="replace") + b"\n"  # no page could be sent a lone surrogate
         with self._sending, suppress(OSError):

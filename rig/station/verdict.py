@@ -58,7 +58,7 @@ class Power:
 
 
 def ending_of(progress: Progress, status: int, output: str) -> Ending:
-    """PASS needs a stored, complete PASS and a clean exit."""
+    """How a run ended. PASS needs a stored, complete PASS and a clean exit."""
     try:
         record = RunRecord.read(progress.folder) if progress.folder else None
     except ReportError as error:

@@ -112,7 +112,7 @@ def test_a_long_read_shows_a_bar_on_a_terminal_only(conveyor, monkeypatch, termi
     screen.isatty = lambda: terminal
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stderr", screen)
-    monkeypatch.setattr(command, "_PATIENCE", 0)
+    monkeypatch.setattr(command, "_QUIET_SECONDS", 0)
     timing(conveyor)
     assert ("Reading conveyor.csv" in screen.getvalue()) == terminal
 

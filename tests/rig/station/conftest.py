@@ -1,23 +1,12 @@
 """A station of its own for each test, as a process, on a small project of a user's."""
 
-import json
-import re
-import subprocess
-import sys
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
 import pytest
 
-BENCH = """
-version = 1
-simulated = true
-[supply]
-driver = "rigol_dp800"
-envelope = { volts = 3.6, amps = 0.1 }
-"""
+from tests.rig.station.running import BENCH, running_station
+
 LIMITS = """
 version = 1
 [lamp]
@@ -55,40 +44,6 @@ def test_lit(supply, operator, record, pytestconfig):
 '''
 
 
-@dataclass
-class RunningStation:
-    process: subprocess.Popen
-    address: str
-    client: httpx.Client
-
-    def do(self, command, **content):
-        self.client.post(f"/do/{command}", json=content).raise_for_status()
-
-    def until(self, condition):
-        """The first state for which it holds. Its patience is for a busy machine."""
-        with self.client.stream("GET", "/events") as stream:
-            state, beats = None, 0
-            for line in filter(lambda line: line.startswith("data: "), stream.iter_lines()):
-                state, beats = json.loads(line[6:]) or state, beats + (line == "data: null")
-                if condition(state):
-                    return state
-                assert beats < 120, state
-        pytest.fail("the station ended")
-
-    def at(self, phase):
-        return self.until(lambda state: state["phase"] == phase)
-
-    def begin(self, serial):
-        self.at("ready")
-        self.do("sign-in", text="Kim")
-        self.do("scan", text=serial)
-
-    def runs(self):
-        files = Path("reports/runs").glob("*/run.json")
-        records = (json.loads(file.read_text(encoding="utf-8")) for file in files)
-        return sorted(records, key=lambda record: record["started"])
-
-
 @pytest.fixture
 def lamp_project():
     files = {"bench.toml": BENCH, "limits.toml": LIMITS, "test_lamp.py": PLAN}
@@ -102,15 +57,4 @@ def start_station(monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("PYTEST_ADDOPTS", "")
     with ExitStack() as running:
-
-        def start(*options):
-            command = [sys.executable, "-m", "rig", "station", "--port=0", *map(str, options)]
-            process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
-            running.enter_context(process)
-            running.callback(process.terminate)
-            (address,) = re.findall(r"http://\S+", process.stdout.readline())
-            own = {"base_url": address, "headers": {"Origin": address}}
-            client = running.enter_context(httpx.Client(**own, timeout=60, trust_env=False))
-            return RunningStation(process, address, client)
-
-        yield start
+        yield lambda *options: running.enter_context(running_station(*options))
