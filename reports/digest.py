@@ -163,7 +163,9 @@ class Digest:
     @property
     def notices(self) -> list[str]:
         """What qualifies the verdict without changing it."""
-        remarks = [f"{remark.plan}: {remark.text}" for remark in self.record.remarks]
+        # A diagnosis is wanted before an aside from a plan that passed.
+        urgent = sorted(self.record.remarks, key=lambda r: self.verdict_of(r.plan) is Verdict.PASS)
+        remarks = [f"{remark.plan}: {remark.text}" for remark in urgent]
         skips = self._missing_roles() + ([] if self.record.unchecked else self._other_skips())
         of_bench = self.record.overdue + self.record.off_since
         return remarks + self._earlier_tries() + skips + of_bench

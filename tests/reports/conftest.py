@@ -73,6 +73,12 @@ def open_run(limits_path, clock):
 
 
 @pytest.fixture
+def run_with(open_run, toml):
+    """Opens a run whose plan has these lines of limits, in run.toml."""
+    return lambda text, **options: open_run(limits=toml(f"[glow]\n{text}", "run.toml"), **options)
+
+
+@pytest.fixture
 def board(open_run, reading):
     """Records one board's two currents, and returns the run's folder."""
 

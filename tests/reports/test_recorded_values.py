@@ -26,11 +26,6 @@ class Channel(enum.IntEnum):
     LEFT = 2
 
 
-@pytest.fixture
-def run_with(open_run, toml):
-    return lambda text: open_run(limits=toml(f"[glow]\n{text}"))
-
-
 @pytest.mark.parametrize(
     ("point", "at", "beside"),
     [
@@ -165,7 +160,27 @@ def test_units_that_only_look_alike_are_an_error(run_with, limit, unit):
 def test_other_units_stay_as_written(run_with, toml, unit):
     run = run_with(f's = "5 {unit}"\nx.high = "5 {unit}"')
     assert [run.record("x", value).verdict for value in (5.0, 5.1)] == ["PASS", "FAIL"]
-    assert Limits.load("mine.toml").setting("glow", "s") == 5
+    assert Limits.load("run.toml").setting("glow", "s") == 5
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "unit", "verdict"),
+    [
+        ("low = 3", 2500, "mV", "ERROR"),
+        ("low = 0.8", 66, "%", "ERROR"),
+        ("high = 4700", 5.6, "kΩ", "ERROR"),
+        ("high = -3", -2500, "mV", "ERROR"),
+        ("low = 3", 3300, "mV", "PASS"),
+        ("low = 15", 15.5, "mm", "PASS"),
+        ("low = 80", 86, "%", "PASS"),
+        ("low = 0", 20, "mA", "PASS"),
+        ("high = 5", 20, "mA", "FAIL"),
+    ],
+)
+def test_a_prefix_cannot_decide_a_pass_of_a_limit_with_no_unit(
+    run_with, limit, value, unit, verdict
+):
+    assert run_with(f"x.{limit}").record("x", Reading(value, 0.01, unit)).verdict == verdict
 
 
 MISSPELT = {
@@ -182,7 +197,7 @@ def test_a_lost_prefix_decides_nothing(run_with, toml, text, meant):
     for value in (0.5, 0, Reading(0, 0, "A"), Reading(0, 0, "")):
         row = run.record("x", value, n=1)
         assert (row.verdict, meant in row.message) == ("ERROR", True)
-    limits = Limits.load("mine.toml")
+    limits = Limits.load("run.toml")
     for ask, name in ((limits.setting, "set"), (limits.sweep, "swept")):
         with pytest.raises(ReportError, match=meant):
             ask("glow", name)

@@ -112,6 +112,14 @@ def test_the_summary_tells_all_that_qualifies_a_verdict(open_run, reading):
     assert told(run.folder).count("INCONCLUSIVE glow") == 1
 
 
+def test_a_diagnosis_comes_before_the_remark_of_a_plan_that_passed(open_run):
+    with open_run() as run:
+        run.record("current", 1e-9, vcc=2)
+        run.remark("glow", "an aside")
+        run.diagnosed("die", "LED 4 is open", ["led4_open"])
+    assert told(run.folder).index("Likely fault") < told(run.folder).index("an aside")
+
+
 def test_a_long_summary_has_a_line_for_each_plan_and_hides_no_failure(open_run, reading):
     run = open_run()
     run.begin_test("many", "test_many", {})

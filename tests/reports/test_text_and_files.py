@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reports import attachments, csv_files
+from reports import attachments, conditions, csv_files
 from reports.analysis.comparing import compare_runs
 from reports.analysis.judging import judge_again
 from reports.analysis.learning import learn_limits
@@ -27,11 +27,6 @@ MASK = """
 v.high = [["0 s", "3.45 V"], ["5 ms", "3.45 V"]]
 v.low = [["1 ms", "0 V"], ["2 ms", "3 V"], ["2 ms", "3.2 V"], ["5 ms", "3.2 V"]]
 """
-
-
-@pytest.fixture
-def run_with(open_run, toml):
-    return lambda text, **options: open_run(limits=toml(f"[glow]\n{text}", "old.toml"), **options)
 
 
 @pytest.mark.parametrize(
@@ -92,6 +87,16 @@ def test_text_is_kept_as_typed(run_with):
 def test_any_text_survives_its_cell(text):
     (cell,) = next(csv_files.csv.reader([csv_files.text_cell(text)], skipinitialspace=True))
     assert csv_files.text_in(cell) == text
+
+
+@given(st.floats(allow_nan=False))
+def test_a_stored_number_reads_back_exactly(value):
+    assert float(csv_files.decimal(value)) == value
+
+
+@given(st.dictionaries(st.text(min_size=1), st.text()))
+def test_any_conditions_survive_their_column(given_conditions):
+    assert conditions.decode(conditions.encode(given_conditions)) == given_conditions
 
 
 def test_a_condition_named_text_keeps_its_column(run_with):

@@ -4,8 +4,6 @@ from hypothesis import strategies as st
 
 from drivers import units
 from drivers.errors import InputError
-from reports import conditions
-from reports.csv_files import decimal
 
 
 @pytest.mark.parametrize(
@@ -65,13 +63,3 @@ def test_a_spelled_value_reads_back_exactly(value, unit):
 )
 def test_showing(value, uncertainty, unit, shown):
     assert units.with_uncertainty(value, uncertainty, unit) == shown
-
-
-@given(st.floats(allow_nan=False))
-def test_a_stored_number_reads_back_exactly(value):
-    assert float(decimal(value)) == value
-
-
-@given(st.dictionaries(st.text(min_size=1), st.text()))
-def test_any_conditions_survive_their_column(given_conditions):
-    assert conditions.decode(conditions.encode(given_conditions)) == given_conditions
