@@ -8,6 +8,8 @@ from reports.verdicts import Verdict
 
 @dataclass(eq=False)
 class Batch:
+    """The values that are recorded between two proofs."""
+
     failure: RigError | None = None
     """Why its values cannot be trusted. It may be found after some were recorded."""
     was_stopped: bool = False

@@ -51,6 +51,7 @@ class Limits:
         return {"version": limits_file.VERSION} | plans
 
     def override(self, file: Path, plans: Iterable[str] = ()) -> None:
+        """Lays a file over these limits. It may name a plan that has some, or any of `plans`."""
         changes = limits_file.read(file)
         known = {*self._plans, *plans}
         for name in changes:
@@ -88,6 +89,7 @@ class Limits:
         return [text for (name, point, _), text in missed if point in limits.rules[name]]
 
     def sweep(self, plan: str, name: str) -> list[Plain]:
+        """A sweep's points, in SI units. Raises ReportError if the plan has no such list."""
         parameter = self._parameter(plan, name, "[1, 2, 3]")
         if not isinstance(parameter.value, list):
             raise ReportError(f"{parameter.origin}: a sweep is a list; put its points in [ ]")
@@ -99,6 +101,7 @@ class Limits:
         return {key: p.value for key, p in parameters.items() if isinstance(p.value, list)}
 
     def setting(self, plan: str, name: str) -> Plain:
+        """A setting, in SI units. Raises ReportError if the plan has no such value."""
         parameter = self._parameter(plan, name, "1")
         if isinstance(parameter.value, list):
             raise ReportError(f"{parameter.origin}: give one value, not a list")

@@ -75,6 +75,8 @@ class Rule:
 
 @dataclass
 class PlanLimits:
+    """One plan's sweeps and settings by name, and its rules by quantity and point."""
+
     parameters: dict[str, Parameter] = field(default_factory=dict)
     rules: dict[str, dict[Where, Rule]] = field(default_factory=dict)
     missed_points: dict[tuple[str, Where, str], str] = field(default_factory=dict)
@@ -279,6 +281,7 @@ def spell(plan: PlanLimits) -> dict[str, Any]:
 
 
 def spell_where(where: Where) -> str:
+    """The reverse of `parse_where`."""
     return ";".join(f"{key}={f'{v:.12g}' if isinstance(v, float) else v}" for key, v in where)
 
 

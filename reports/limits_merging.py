@@ -26,6 +26,7 @@ from reports.limits_numbers import quantity, same_unit
 
 
 def refuse_new_parameters(plan: PlanLimits, change: PlanLimits) -> None:
+    """A sweep or a setting that the plan does not have is a typo."""
     for key, parameter in change.parameters.items():
         if key not in plan.parameters and key not in plan.rules:
             known = [*plan.parameters, *plan.rules]
@@ -33,6 +34,7 @@ def refuse_new_parameters(plan: PlanLimits, change: PlanLimits) -> None:
 
 
 def merge_parameter(plan: PlanLimits, key: str, new: Parameter) -> None:
+    """Replaces a sweep or a setting by one of the same kind and unit."""
     if key in plan.rules:
         raise ReportError(f"{new.origin}: a limit is a table; write {key} = {{ high = ... }}")
     old = plan.parameters.get(key, new)

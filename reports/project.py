@@ -115,6 +115,7 @@ class Project:
         return [self._limits[folder] for folder in path.parents[::-1] if folder in self._limits]
 
     def tables(self, test_file: Path) -> list[PlanLimits]:
+        """A plan's tables, with the nearest file's last."""
         name = table_name(test_file)
         return [file.tables[name] for file in self.limits_files(test_file) if name in file.tables]
 
@@ -131,6 +132,7 @@ class Project:
         return next((file.device for file in self.limits_files(path)[::-1] if file.device), "")
 
     def optional(self, test_file: Path) -> set[str]:
+        """The tables of the bench file that this plan's unit may do without."""
         return {table for file in self.limits_files(test_file) for table in file.optional}
 
     def full_name(self, test_file: Path) -> str:

@@ -25,4 +25,5 @@ def as_json(result: object) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Such as `1 run` or `2,000 runs`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -53,6 +53,7 @@ class Tries:
         self.gaps: dict[str, None] = {}
 
     def begin(self, plan: str, *, again: bool) -> Try:
+        """Starts the next test's first try or, `again`, the present test's next."""
         last = self.present
         if not again:
             self.settle()

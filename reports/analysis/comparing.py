@@ -24,6 +24,8 @@ Key = tuple[str, str, str, str]
 
 
 class Finding(StrEnum):
+    """What became of a value, with the most telling first."""
+
     MOVED = "moved"
     MISSING = "missing"
     NEW = "new"
@@ -48,11 +50,14 @@ class Side:
 
     @property
     def has_spread(self) -> bool:
+        """Whether its uncertainty is known and finite."""
         return self.uncertainty is not None and math.isfinite(self.uncertainty)
 
 
 @dataclass(frozen=True)
 class Change:
+    """One quantity at one point, in both runs."""
+
     plan: str
     name: str
     conditions: str
@@ -63,6 +68,7 @@ class Change:
     finding: Finding
 
     def cells(self) -> list[str]:
+        """Its line of the table."""
         sides = [self.before, self.after]
         shown = [s.shown(self.unit) if s else "-" for s in sides]
         return [self.finding, f"{self.plan}: {self.label}", *shown, self._difference()]
@@ -78,6 +84,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Comparison:
+    """All the changes between two runs."""
+
     compared: int
     threshold: float
     """How many standard uncertainties a difference must exceed."""
@@ -86,9 +94,11 @@ class Comparison:
 
     @property
     def differs(self) -> bool:
+        """Whether any value moved, or is missing from the second run."""
         return any(change.finding in (Finding.MOVED, Finding.MISSING) for change in self.changes)
 
     def lines(self) -> list[str]:
+        """A table of all that is not the same, and the totals."""
         told = [change for change in self.changes if change.finding is not Finding.SAME]
         told.sort(key=lambda change: list(Finding).index(change.finding))
         table = [["", "quantity", "before", "after", "change"], *(each.cells() for each in told)]
@@ -104,6 +114,7 @@ class Comparison:
 
 
 def compare_runs(first: Path, second: Path) -> Comparison:
+    """Raises ReportError if the runs have no value in common."""
     runs = StoredRun(first), StoredRun(second)
     after = _by_characteristic(runs[1], {})
     before = _by_characteristic(runs[0], {key[:2]: key[3] for key in after})

@@ -25,6 +25,8 @@ LEGEND = [
 
 @dataclass(frozen=True)
 class Gauged:
+    """One quantity's variation, by both methods."""
+
     quantity: str
     unit: str
     parts: int
@@ -35,6 +37,7 @@ class Gauged:
     average_and_range: Variation
 
     def rows(self) -> list[list[str]]:
+        """A line of the table for each method."""
         return [
             [self.quantity, "ANOVA", *self._cells(self.anova)],
             ["", "range", *self._cells(self.average_and_range)],
@@ -56,6 +59,7 @@ class GaugeStudy:
     notes: list[str]
 
     def lines(self) -> list[str]:
+        """The table, its legend, and what was left out."""
         head = ["quantity", "method", "EV", "AV", "GRR", "PV", "of total", "of tolerance", "ndc"]
         table = aligned([head, *(row for result in self.results for row in result.rows())])
         designs = dict.fromkeys(
@@ -66,6 +70,7 @@ class GaugeStudy:
 
 
 def gauge_table(file: Path, tolerance: str | None) -> GaugeStudy:
+    """The study in a spreadsheet. `tolerance` is the width between its limits, with a unit."""
     rows, unit = read_gauge_table(file)
     width, its_unit = (math.inf, unit) if tolerance is None else parse(tolerance)
     if width <= 0 or (its_unit or "") != unit:

@@ -16,6 +16,7 @@ _INDICES = ("cp", "cpk", "pp", "ppk")
 
 
 def as_data(trend: Trend) -> dict[str, Any]:
+    """The trend as `--json` prints it."""
     populations = [
         vars(population) | {"characteristics": list(map(_flat, population.characteristics))}
         for population in trend.populations

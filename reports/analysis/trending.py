@@ -67,6 +67,7 @@ class Characteristic:
 
     @property
     def signs(self) -> str:
+        """Its drift, its points out of control and its skew, in words."""
         signs = {
             f"drifts by {engineering(self.drift, self.unit, 2)}": self.drifting,
             f"{self.out_of_control} out of control": self.out_of_control,
@@ -75,6 +76,7 @@ class Characteristic:
         return ", ".join(sign for sign, shown in signs.items() if shown)
 
     def cells(self) -> list[str]:
+        """Its line of the table, under HEADINGS."""
         return [
             f"{self.plan}: {self.label}",
             str(self.n),
@@ -96,6 +98,8 @@ def _index(index: Index | None) -> str:
 
 @dataclass(frozen=True)
 class Population:
+    """The runs of one source."""
+
     source: str
     runs: int
     basis: str
@@ -108,6 +112,7 @@ class Population:
         return f"{counted(self.runs, 'run')}, {SOURCES.get(self.source, self.source)}"
 
     def lines(self) -> list[str]:
+        """Its yield, its Pareto and its capabilities, for the terminal."""
         causes = [[c.cause, str(c.units), f"{100 * c.cumulative:.0f} %"] for c in self.pareto]
         table = [each.cells() for each in self.characteristics]
         return paragraphs(
@@ -128,6 +133,7 @@ class Trend:
 
 
 def trend_of(folders: Iterable[Path], subgroup: int = 1) -> Trend:
+    """The trend of all runs below these folders. `subgroup` units make a chart's point."""
     archive = read_archive(folders)
     archive.notes += lookalike_serials(archive.runs)
     records = [run.record for run in archive.runs]

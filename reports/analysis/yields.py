@@ -31,6 +31,8 @@ class Unit:
 
 @dataclass(frozen=True)
 class Yield:
+    """The shares of units that passed at once, and in the end. None without any unit."""
+
     units: list[Unit]
     first_pass: float | None
     final: float | None

@@ -19,6 +19,8 @@ _Z95 = float(ndtri(0.975))
 
 @dataclass(frozen=True)
 class Index:
+    """A capability index, with its interval."""
+
     value: float
     low: float
     high: float
@@ -40,6 +42,7 @@ class ControlChart:
 
 
 def control_chart(values: Values, subgroup: int = 1) -> ControlChart:
+    """Limits at ±3σ. Values that do not fill a last subgroup are left out."""
     groups = values[: len(values) // subgroup * subgroup].reshape(-1, subgroup)
     if subgroup == 1:
         sigma = float(np.abs(np.diff(values)).mean()) / d2(2)

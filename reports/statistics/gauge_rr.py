@@ -39,6 +39,7 @@ class SumsOfSquares(NamedTuple):
 
 
 def average_and_range(study: Study) -> Variation:
+    """The variation by ranges, which cannot see an interaction."""
     parts, _, trials = study.shape
     repeatability = float(np.ptp(study, axis=2).mean()) / d2(trials)
     between_operators = _from_range(study.mean(axis=(0, 2))) ** 2
@@ -61,6 +62,7 @@ def sums_of_squares(study: Study) -> SumsOfSquares:
 
 
 def anova(study: Study) -> Variation:
+    """The variation by two-way analysis of variance, with parts and operators random."""
     parts, operators, trials = study.shape
     squares = sums_of_squares(study)
     equipment, interaction = _error_terms(squares, parts, operators, trials)
