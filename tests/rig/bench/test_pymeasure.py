@@ -173,7 +173,7 @@ def test_the_guardian_applies_the_safe_settings_and_reads_them_back(serve, wait_
     wait_until(lambda: not served.header.truth()["psu"])
 
 
-def test_a_plan_that_uses_it_replays():
+def test_a_plan_that_uses_it_replays(warm_python):
     bench_file()
     Path("conftest.py").write_text('pytest_plugins = ["fixtures.plugin"]')
     Path("limits.toml").write_text('version = 1\nrail.volts = { low = "2.9 V", high = "3.1 V" }')

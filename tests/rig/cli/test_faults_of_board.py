@@ -109,7 +109,7 @@ def saved(tmp_path_factory, rig_command):
 
 
 @pytest.fixture
-def diagnosis(saved):
+def diagnosis(saved, warm_python):
     shutil.copytree(saved[0], ".", dirs_exist_ok=True)
 
     def of_a_run(*options):

@@ -53,8 +53,16 @@ def lamp_project():
 
 
 @pytest.fixture
-def start_station(monkeypatch):
+def start_station(monkeypatch, warm_python):
+    """A test that signals or kills the station asks for a `fresh` one, which is no fork."""
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("PYTEST_ADDOPTS", "")
     with ExitStack() as running:
-        yield lambda *options: running.enter_context(running_station(*options))
+
+        def start(*options, fresh=False):
+            with monkeypatch.context() as patch:
+                if fresh:
+                    patch.delenv("WARM_PYTHON_PREFIX", raising=False)
+                return running.enter_context(running_station(*options))
+
+        yield start

@@ -139,7 +139,7 @@ def test_each_run_is_handed_on_and_a_failure_can_be_tried_again(start_station):
 
 @pytest.mark.usefixtures("lamp_project")
 def test_a_run_that_ctrl_c_stops_is_handed_on_and_is_in_the_history(start_station, run_rig):
-    station = start_station("--after", f"'{sys.executable}' -c \"open('labels', 'w')\"")
+    station = start_station("--after", f"'{sys.executable}' -c \"open('labels', 'w')\"", fresh=True)
     station.begin("SLOW1")
     station.until(lambda state: state["run"] and state["run"]["step"].get("number") == 4)
     station.process.send_signal(signal.SIGINT)
@@ -152,7 +152,7 @@ def test_a_run_that_ctrl_c_stops_is_handed_on_and_is_in_the_history(start_statio
 def test_what_a_killed_station_had_not_handed_on_is_not_forgotten(start_station):
     script = "import sys; open('printer'); print(sys.argv[1], file=open('labels', 'a'))"
     after = "--after", f"'{sys.executable}' -c \"{script}\""
-    station = start_station(*after)
+    station = start_station(*after, fresh=True)
     station.begin("A1")
     station.until(lambda state: state["after"])
     station.do("scan", text="SLOW2")

@@ -166,7 +166,7 @@ def test_a_killed_station_stops_its_run_and_leaves_the_bench_safe(
     serve, start_station, open_page, wait_until
 ):
     served = serve("--bench", "bench.toml")
-    station = start_station("--bench", served.file)
+    station = start_station("--bench", served.file, fresh=True)
     page = sign_in(open_page(station))
     assert "safe to remove" in enter(page, "A1", verdict_of("A1", "PASS"))
     enter(page, "SLOW1", "#purpose:text('The lamp lights.')")
