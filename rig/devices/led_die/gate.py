@@ -45,6 +45,8 @@ class GentleWiring(Wiring):
         if "meter" not in self._bench or not self._pins_rise():
             return None
         p0, p1 = (self._currents.sample(case, self._vcc, self._limit).amps.value for case in "AC")
+        if max(p0, p1) > self._limit / 4:  # the supply may have limited, and taken some too
+            return None
         return int(p1 < p0) if abs(p1 - p0) > TAKES_OVER * max(p0, p1) else None
 
     def drive_gently(self) -> dict[str, Reading]:
