@@ -1,6 +1,7 @@
 """CSV that survives a crash, opens in a spreadsheet, and reads back after being saved from one."""
 
 import csv
+import math
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,8 @@ from reports.errors import ReportError, reading, unwritable, writing
 ENCODING = "utf-8-sig"  # without the byte order mark, Excel shows µ as Âµ
 BLOCK = 10_000
 """Rows are read this many at a time, so that a long run needs no more memory."""
+PARTS = 20
+"""A block is split into cells a part at a time, so that those of other columns are soon dropped."""
 
 Cells = Sequence[str]
 """A row or a column."""
@@ -131,13 +134,15 @@ def read_columns(
         if missing := [name for name in names if name.lower() not in header]:
             raise ReportError(f"{path}: its first line names no column {missing[0]!r}; restore it")
         places, width = [header.index(name.lower()) for name in names], len(header)
-        for start in count(2, BLOCK):
-            if not (block := list(islice(lines, BLOCK))):
+        parts = _parts(path, lines, mark, width)
+        while True:
+            columns: list[list[str]] = [[] for _ in places]
+            for cells in islice(parts, PARTS):
+                for column, place in zip(columns, places, strict=True):
+                    column += cells[place::width]
+            if not any(columns):
                 return
-            # A line may be torn inside a character, so only those that are kept must be UTF-8.
-            (text := "".join(block)).encode()
-            if cells := _split(text, mark, width) or _parsed(path, block, start, mark, width):
-                yield [cells[place::width] for place in places]
+            yield list(columns)
 
 
 def read_cells(path: Path, names: Sequence[str]) -> Iterator[Cells]:
@@ -156,6 +161,17 @@ def read_header(path: Path) -> list[str]:
 def separator(header: str) -> str:
     """What stands between the cells of a file with this line of headings."""
     return find_separator([header]) or ","
+
+
+def _parts(path: Path, lines: Iterator[str], mark: str, width: int) -> Iterator[list[str]]:
+    """The cells below the headings, of a few hundred rows in each list."""
+    for start in count(2, size := math.ceil(BLOCK / PARTS)):
+        if not (part := list(islice(lines, size))):
+            return
+        # A line may be torn inside a character, so only those that are kept must be UTF-8.
+        (text := "".join(part)).encode()
+        if cells := _split(text, mark, width) or _parsed(path, part, start, mark, width):
+            yield cells
 
 
 def _parsed(path: Path, lines: list[str], start: int, mark: str, width: int = 0) -> list[str]:

@@ -193,7 +193,7 @@ def test_a_whole_plan_must_use_every_limit(open_run, source, outcome, whole, ver
     ],
 )
 def test_the_last_point_of_a_soak_is_not_overlooked(open_run, monkeypatch, last, verdict, gap):
-    monkeypatch.setattr(csv_files, "BLOCK", 10)
+    monkeypatch.setattr(csv_files, "BLOCK", 20)
     monkeypatch.setattr(stored_run, "MAX_POINTS", 5)
     with open_run() as run:
         for n in range(35):
@@ -364,6 +364,7 @@ def test_the_table_has_a_column_for_each_condition_and_quantity(open_run, readin
         "source": ["measured"] * 3,
     }
     monkeypatch.setattr(csv_files, "BLOCK", 2)
+    monkeypatch.setattr(csv_files, "PARTS", 2)
     rebuild(run.folder, html=False)
     assert path.read_bytes() == whole
 
