@@ -28,6 +28,7 @@ class Answers:
         self.origin = origin
         self._answers = {_plain(key): answer for key, answer in answers.items()}
         self._used: Counter[str] = Counter()
+        self._last_key = ""
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -47,13 +48,18 @@ class Answers:
     def take(self, name: str, about: Mapping[str, object]) -> str | None:
         """An answer that names the details comes before one that does not."""
         for key in map(_plain, (key_of(name, about), name)):
-            answer = self._answers.get(key, [])
+            answer, self._last_key = self._answers.get(key, []), key
             if isinstance(answer, str):
                 return answer
             if self._used[key] < len(answer):
                 self._used[key] += 1
                 return answer[self._used[key] - 1]
         return None
+
+    def put_back(self) -> None:
+        """The last answer was refused. Those after it would now meet the wrong questions."""
+        if self._used[self._last_key]:
+            self._used[self._last_key] -= 1
 
 
 def write_answers(path: Path, answers: Mapping[str, list[str]]) -> None:

@@ -133,6 +133,8 @@ class Operator:
             try:
                 value = parse(answer.strip())
             except InputError as error:
+                if self._answers and origin == self._answers.origin:
+                    self._answers.put_back()
                 raise InputError(f"{origin}: {key_of(name, about)}: {error}") from None
         elif self._is_there():
             answer, value = self._ask_until_understood(question, parse)
