@@ -278,7 +278,7 @@ class Run:
         known = (self._record.model_extra or {}).get("diagnosis", {"text": "", "candidates": []})
         joined = "; ".join(filter(None, [known["text"], one_line(text)]))
         self._save(diagnosis={"text": joined, "candidates": [*known["candidates"], *candidates]})
-        self.remark(device, f"{'Likely fault' if candidates else 'No diagnosis'}: {text}.")
+        self.remark(device, f"{'Likely fault' if candidates else 'Diagnosis'}: {text}.")
 
     def plot_series(self, name: str, /, **columns: Iterable[float | str]) -> None:
         """Hands the page numbers to plot, which are not judged. See `reports.series`."""

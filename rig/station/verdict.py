@@ -79,7 +79,7 @@ def ending_of(progress: Progress, status: int, output: str) -> Ending:
 def _diagnosis(record: RunRecord) -> str:
     if not (found := (record.model_extra or {}).get("diagnosis")):
         return ""
-    return f"{'Likely fault' if found['candidates'] else 'No diagnosis'}: {found['text']}."
+    return f"{'Likely fault' if found['candidates'] else 'Diagnosis'}: {found['text']}."
 
 
 def _word(record: RunRecord | None, status: int, stopped: bool) -> str:

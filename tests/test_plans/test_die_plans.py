@@ -275,6 +275,12 @@ def test_a_bare_card_gets_the_static_plans_only(run_plans, bench_file, fault, ve
     assert result.record["skipped"]["bynase"][0].startswith("die")
 
 
+def test_a_bare_card_is_told_its_limits_file(run_plans, from_the_manual):
+    result = run_plans(from_the_manual("A bare card on a Raspberry Pi"), plans=["wiring"])
+    assert "Diagnosis: the card looks bare" in result.output
+    assert result.record["diagnosis"]["text"].endswith("cards/bare.toml")
+
+
 def test_with_no_meter_nothing_fails(run_plans, bench_file):
     result = run_plans(f"--bench={bench_file('supply', 'die')}", plans=STATIC)
     assert result.record["verdict"] == "INCONCLUSIVE"

@@ -22,6 +22,7 @@ KINDS = {  # the limits file, then a pair's amps at 1.9 V and at 3 V, and the gh
     "white or blue": ("white", 27e-6, 5.7e-3, 5.5e-6),
     "red, with resistors": ("resistor", 1.8e-3, 12e-3, 24e-6),
 }
+BARE_AMPS = 3e-3  # of an old green pair at 3 V, through the resistor of a GPIO line
 UNPLUGGED = Suspect("the card is unplugged", ("card_absent",))
 SOUND_PATHS_DIFFER = 2e-6  # amps, at most
 
@@ -66,6 +67,9 @@ def _other_kind(card: CardEvidence) -> Suspect | None:
         return None
     if "B" not in lit and card.ghost(3.0) is None:  # the knee alone does not tell the kinds apart
         return None
+    is_dim = seen.failed("lit_current", "low")
+    if is_dim and set(lit) == {"B", "D"} and _is_near(lit["B"].base_value, BARE_AMPS, 1.4):
+        return Suspect(f"the card looks bare, behind 330 Ω: {USE.format('bare')}", ())
     for colour, (file, knee, pair, ghost) in KINDS.items():
         fits = _is_near(card.knee.base_value, knee, 2.2 if knee > 1e-3 else 6)
         fits &= "B" not in lit or _is_near(lit["B"].base_value, pair, 1.4)

@@ -38,7 +38,7 @@ def test_with_nothing_set_up_it_tests_the_simulated_die_with_a_chosen_fault(star
     assert (state["verdict"]["word"], state["fault"]) == ("FAIL", "")
     assert "µA" in reasons(state)
     found = station.runs()[0]["diagnosis"]
-    heading = "Likely fault" if found["candidates"] else "No diagnosis"
+    heading = "Likely fault" if found["candidates"] else "Diagnosis"
     assert state["verdict"]["diagnosis"] == f"{heading}: {found['text']}."
     station.do("retest")
     station.do("scan", text="d1")
