@@ -38,7 +38,7 @@ def run(
     _say_what_is_passed_over(context.args)
     # -P keeps a user's own `fixtures` or `reports` folder from shadowing ours.
     pytest = [sys.executable, "-P", "-m", "pytest", "-p", "fixtures.plugin"]
-    command = [*pytest, *installed_plans(PLANS), *context.args]
+    command = [*pytest, *installed_plans(PLANS), *map(_find_limits, context.args)]
     if repeat == 1 and os.name == "posix":
         os.execv(sys.executable, command)  # whatever is done to this process is done to the run
     worst = 0
@@ -48,6 +48,15 @@ def run(
         if status > 1:  # interrupted, or a usage error
             break
     raise typer.Exit(worst)
+
+
+def _find_limits(argument: str) -> str:
+    """The manual and the diagnoses name the installed limits files as `test_plans/…`."""
+    path = Path(name := argument.removeprefix("--limits="))
+    is_ours = path.parts[:1] == (PLANS.name,) and path.suffix == ".toml"
+    if is_ours and not path.exists() and (installed := PLANS.parent / path).is_file():
+        return argument.removesuffix(name) + str(installed)
+    return argument
 
 
 def _say_what_is_passed_over(arguments: list[str]) -> None:

@@ -57,3 +57,10 @@ def test_rig_run_says_that_it_passes_over_a_projects_own_files(rig_command, tmp_
     (tmp_path / "test_idle_current.py").unlink()
     assert "give it to --limits" in rig_command("run", "--version").stdout
     assert "Note" not in rig_command("run", "--version", "--limits=limits.toml").stdout
+
+
+def test_run_finds_the_limits_file_that_a_diagnosis_names_from_any_folder(rig_command):
+    limits = "--limits=test_plans/led_die/cards/red.toml"
+    listed = rig_command("run", limits, "--collect-only", "-k", "ghost_current", "-v").stdout
+    assert "vcc=3.3" in listed
+    assert "vcc=3.6" not in listed  # which only the default limits sweep
