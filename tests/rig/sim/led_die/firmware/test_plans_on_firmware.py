@@ -63,7 +63,7 @@ BROKEN_BUILDS = {
     ),
     "p0 is driven low when it should float": (
         ("scan.c", "(struct drive){0, 0}", "(struct drive){0, P0}"),
-        ("ghost_glow", "test_ghost_current", "ghost_current"),
+        ("wiring", "test_undriven", "floating_current"),
     ),
 }
 
