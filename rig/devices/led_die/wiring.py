@@ -67,7 +67,9 @@ class Wiring:
         def mean(cases: str) -> Reading:
             return sum(map(self.current, cases), Reading(0, 0, "A")) / len(cases)
 
-        return mismatch(mean(first), mean(second))
+        found = mismatch(mean(first), mean(second))
+        # Vcc cancels, so advice that would settle one current may not settle this.
+        return found if found.advice == ADD_A_FEED_METER else found.with_advice("")
 
     def is_burden_known(self) -> bool:
         """Whether the pairs that pass the meter can be compared with those that do not."""
