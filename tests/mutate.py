@@ -26,6 +26,7 @@ GUARDS = ("bench/pulse_watch", "bench/rail", "bench/roles/relays", "bench/roles/
 GUARDS += ("bench/output", "devices/led_die/role")
 TESTS_OF = {f"reports/{name}.py": JUDGING for name in JUDGES}
 TESTS_OF["reports/run.py"] = JUDGING + GUARDING[1:3]  # a run outlasted by its bench
+TESTS_OF["reports/measurement_log.py"] = [*JUDGING, "tests/rig/bench/test_stimulus.py"]
 TESTS_OF |= {f"rig/bench/{name}.py": GUARDING for name in KEEPERS}
 TESTS_OF |= {f"rig/{name}.py": GUARDING for name in GUARDS}
 SWAPS = [(" < ", " <= "), (" > ", " >= "), (" == ", " != "), (" is ", " is not ")]
