@@ -17,7 +17,7 @@ import socket
 import sys
 
 LOADED = (
-    *("pytest", "pdb", "execnet", "xml.etree.ElementTree", "pyvisa_py", "uncertainties"),
+    *("pytest", "pdb", "execnet", "xml.etree.ElementTree", "pyvisa", "uncertainties"),
     *("scipy.special", "matplotlib.figure", "matplotlib.backends.backend_svg"),
     *("rig.cli.main", "rig.bench.bench", "rig.sim.hosts", "rig.sim.server", "rig.station.server"),
     *("rig.sim.board.design", "reports.run", "reports.pages.run_page"),
@@ -81,7 +81,10 @@ def run(words, folder, environment, path, modes):
 
 
 if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for name in LOADED:
         importlib.import_module(name)
+        # pyvisa_py starts libusb's, for which a fork would wait for ever as it ends.
+        assert len(os.listdir("/proc/self/task")) == 1, f"{name} starts a thread"  # noqa: PTH208
     gc.freeze()  # or each collection would copy all the memory that the forks share
     run(*serve(socket.socket(fileno=int(sys.argv[1]))))

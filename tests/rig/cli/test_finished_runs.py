@@ -84,7 +84,8 @@ def test_compare_finds_the_leak(rig, runs):
         "compare", min((runs / "new").iterdir()), *(runs / "leaky").iterdir(), "--json"
     )
     moved = {change["name"] for change in strict(text)["changes"] if change["finding"] == "moved"}
-    assert (status, moved) == (1, {"ghost_current", "ghost_ratio", "glow_onset"})
+    assert status == 1
+    assert moved == {"floating_current", "ghost_current", "ghost_ratio", "glow_onset"}
 
 
 def test_report_rebuilds_the_tables_and_the_page(rig, runs):
