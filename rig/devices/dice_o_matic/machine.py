@@ -48,8 +48,7 @@ class Machine:
         self._latch()
         if rolls := self.spool.unsealed():
             trusted = self.controller.see_block(rolls)
-            self.spool.seal(hold=not trusted)
-            self._latch()
+            self.spool.seal(halt="" if trusted else self.controller.explain())
         self.controller.see_stock(self.courier.stock())
 
     def _latch(self) -> None:

@@ -35,8 +35,11 @@ class Spool:
         (loose,) = self._store.query("SELECT loose FROM machine")
         return list(map(int, loose[:BLOCK])) if len(loose) >= BLOCK else []
 
-    def seal(self, hold: bool) -> None:
-        """Makes a block of loose rolls. With `hold`, neither it nor any that waits is sent."""
+    def seal(self, halt: str = "") -> None:
+        """Makes a block of loose rolls.
+
+        With the `halt` that they call for, neither it nor any block that waits is ever sent.
+        """
         with self._store.transaction() as db:
             db.execute(
                 "INSERT INTO blocks (id, rolls, time) "
@@ -44,7 +47,9 @@ class Spool:
                 [uuid.uuid4().hex, BLOCK, int(time.time())],
             )
             db.execute("UPDATE machine SET loose = substr(loose, ?)", [BLOCK + 1])
-            db.execute("UPDATE blocks SET held = 1 WHERE ?", [hold])
+            if halt:
+                db.execute("UPDATE blocks SET held = 1")
+                db.execute("UPDATE machine SET halt = ?", [halt])
 
     def oldest(self) -> Block | None:
         first, id_, rolls, at = self._store.query(

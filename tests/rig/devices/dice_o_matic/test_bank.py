@@ -39,10 +39,10 @@ def spool():
         yield opened
 
 
-def fill(spool, *numbers, hold=False):
+def fill(spool, *numbers, halt=""):
     for number in numbers:
         spool.add(rolls_of(number))
-        spool.seal(hold)
+        spool.seal(halt)
 
 
 @given(st.lists(st.integers(1, 1100) | st.just(1000), max_size=4))
@@ -119,14 +119,15 @@ def test_the_spool_keeps_loose_rolls_and_a_halt():
         assert not first.unsealed()
     with closing(Spool(Path("spool"), simulated=True)) as second:
         second.add(rolls_of(0, 1)[999:])
-        second.seal(hold=False)
+        second.seal()
         assert (second.oldest().rolls, second.unsealed()) == (block(0).rolls, rolls_of(1))
         assert second.halt == "jam"
 
 
 def test_held_blocks_never_leave(spool, bank):
     fill(spool, 0)
-    fill(spool, 1, hold=True)
+    fill(spool, 1, halt="biased rolls")
+    assert spool.halt == "biased rolls"  # stored with the hold, so that no kill can part them
     fill(spool, 2)
     Courier(spool, bank).deliver()
     assert (banked_in(PATH), spool.count(held=True)) == (rolls_of(2), 2)
