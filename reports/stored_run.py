@@ -1,7 +1,8 @@
 """A run folder, read in bounded memory and without pandas."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache, partial
 from itertools import compress
@@ -31,6 +32,8 @@ TEST_COLUMNS = (*_TEST_COLUMNS_1, *_TRY_COLUMNS, "codes", "bench_time")
 _VERSION_1 = {MEASUREMENTS: _MEASUREMENT_COLUMNS_1, TESTS: _TEST_COLUMNS_1}
 ROW_COLUMNS = ("plan", *_MEASUREMENT_COLUMNS_1[5:-1], *_DETAIL_COLUMNS, "time", "bench_time")
 """What `StoredRun.row` and `seconds_at` take."""
+_NUMBER_COLUMNS = ("value", "uncertainty", "low", "high", "bench_time")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?= |$)")
 MAX_POINTS, MAX_POINTS_KEPT = 5000, 20_000
 
 
@@ -78,6 +81,7 @@ class StoredRun:
                 kept = list(map(partial(self._is_last_try, file), *columns[-2:]))
                 columns = [list(compress(column, kept)) for column in columns]
             found = dict(zip(held, columns, strict=True))
+            _refuse_thousands(self.folder / file, found)
             yield [found.get(name) or [""] * len(columns[0]) for name in names]
         if file == MEASUREMENTS:
             self._check_count(count)
@@ -197,6 +201,16 @@ class StoredRun:
             original(expected),
             int(number(waveform, 0)),
             {k: number(v, 0) for k, v in decode(original(budget)).items()} if budget else None,
+        )
+
+
+def _refuse_thousands(path: Path, columns: Mapping[str, Cells]) -> None:
+    """Beside decimal points, the comma of 1,200 may be a spreadsheet's thousands mark."""
+    text = " ".join(" ".join(columns.get(name, ())) for name in _NUMBER_COLUMNS)
+    if "," in text and "." in text and (found := _THOUSANDS.search(text)):
+        raise ReportError(
+            f"{path} has {found[0]} beside numbers with a decimal point; "
+            "save it with no thousands marks"
         )
 
 

@@ -34,6 +34,7 @@ def test_one_tidy_frame(board):
         ("measurements.csv", lambda text: text[:-30]),
         ("measurements.csv", lambda text: "".join(text.splitlines(True)[:-1])),
         ("measurements.csv", lambda text: text.replace("0.000057", "oops")),
+        ("measurements.csv", lambda text: text.replace("0.000057", '"1,200"')),
         ("measurements.csv", lambda text: text.replace("PASS", "OK")),
         ("measurements.csv", lambda text: ""),
     ],
