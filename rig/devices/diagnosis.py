@@ -1,7 +1,7 @@
 """Names the likely fault of a run that failed, from its folder alone."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from reports.stored_run import Outcome, StoredRun
 from reports.verdicts import Verdict
 from rig.bench.device import devices
 
-MAX_ROWS = 100  # of each quantity, so that memory does not grow with the run
+MAX_ROWS = 100  # of each quantity and verdict, so that memory does not grow with the run
 
 Side = Literal["low", "high", "either"]
 
@@ -41,8 +41,10 @@ class Evidence:
             t for t in run.tests() if t.plan in plans and t.outcome == Verdict.FAIL
         ]
         self._rows: defaultdict[str, list[Row]] = defaultdict(list)
+        counts: Counter[tuple[str, Verdict]] = Counter()
         for row in run.rows() if self.failed_tests else ():
-            if row.plan in plans and len(self._rows[row.name]) < MAX_ROWS:
+            if row.plan in plans and counts[row.name, row.verdict] < MAX_ROWS:
+                counts[row.name, row.verdict] += 1
                 self._rows[row.name].append(row)
 
     def rows(self, name: str) -> list[Row]:
