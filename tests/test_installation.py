@@ -28,13 +28,17 @@ def passed_run(folder, program, *arguments):
     return json.loads((run / "run.json").read_text(encoding="utf-8"))
 
 
-def test_it_works_from_a_wheel_and_from_a_git_url(pytestconfig, monkeypatch):
-    monkeypatch.delenv("PYTEST_ADDOPTS")
+@pytest.fixture(scope="module")
+def wheel(pytestconfig, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    build = [sys.executable, "-m", "build", "-qq", "--wheel", "-o", folder]
+    subprocess.run([*build, pytestconfig.rootpath], check=True)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+def test_the_wheel_holds_all_that_the_packages_need(pytestconfig, wheel):
     root = pytestconfig.rootpath
-    subprocess.run(
-        [sys.executable, "-m", "build", "-qq", "--wheel", "-o", "dist", root], check=True
-    )
-    (wheel,) = Path("dist").glob("*.whl")
     names = zipfile.ZipFile(wheel).namelist()
     packages = (root / name for name in ("drivers", "fixtures", "reports", "rig", "test_plans"))
     data = {
@@ -45,6 +49,12 @@ def test_it_works_from_a_wheel_and_from_a_git_url(pytestconfig, monkeypatch):
     }
     assert data <= set(names)  # the pages' templates, the limits and the simulators' bench files
     assert not [name for name in names if name.startswith(("reports/runs", "tests/"))]
+
+
+@pytest.mark.slow
+def test_it_works_from_a_wheel_and_from_a_git_url(pytestconfig, monkeypatch, wheel):
+    monkeypatch.delenv("PYTEST_ADDOPTS")
+    root = pytestconfig.rootpath
     venv.create("empty")
     install("--constraint", root / "constraints.txt", wheel)
 
