@@ -34,6 +34,10 @@ def may_be(verdict, result):
     return {verdict, *["INCONCLUSIVE"] * ("kept overloading" in result.output)}
 
 
+def failed_tests(result):
+    return {test["test"] + test["conditions"] for test in result.tests(outcome="FAIL")}
+
+
 def wrong_values(result, clean):
     """Those that differ from the same unit's on the same instruments, with sound wires."""
     expected = {(row["name"], row["conditions"]): row for row in clean}
@@ -55,14 +59,15 @@ def test_each_reading_is_right_or_an_error(run, clean_runs, record_property, see
     plan, bad_board = rng.choice(list(zip(PLANS, BAD_BOARDS, strict=True)))
     world = rng.randrange(2), *([bad_board] if seed % 5 == 0 else [])
     if (plan, world) not in clean_runs:
-        clean_runs[plan, world] = run(*world, plans=[plan])
-    clean, result = clean_runs[plan, world], run(*world, *faults, luck=seed, plans=[plan])
-    assert not list(wrong_values(result, clean.rows())), result.output
-    failed = {test["test"] + test["conditions"] for test in result.tests(outcome="FAIL")}
-    assert failed <= {test["test"] + test["conditions"] for test in clean.tests(outcome="FAIL")}
-    assert result.record["verdict"] in {*may_be(clean.record["verdict"], result), "ERROR"}
+        clean = run(*world, plans=[plan])  # its folder goes when this test ends
+        clean_runs[plan, world] = clean.rows(), failed_tests(clean), clean.record["verdict"]
+    rows, failed, verdict = clean_runs[plan, world]
+    result = run(*world, *faults, luck=seed, plans=[plan])
+    assert not list(wrong_values(result, rows)), result.output
+    assert failed_tests(result) <= failed
+    assert result.record["verdict"] in {*may_be(verdict, result), "ERROR"}
     assert "Traceback" not in result.output
-    record_property("verdicts", f"{clean.record['verdict']} to {result.record['verdict']}")
+    record_property("verdicts", f"{verdict} to {result.record['verdict']}")
 
 
 @pytest.mark.slow(but=["board_resets_once"])
