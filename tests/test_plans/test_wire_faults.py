@@ -42,6 +42,8 @@ def wrong_values(result, clean):
     """Those that differ from the same unit's on the same instruments, with sound wires."""
     expected = {(row["name"], row["conditions"]): row for row in clean}
     for row in result.rows():
+        if row["verdict"] == result.record["verdict"] == "ERROR":
+            continue  # its stimulus could not be proven, so it is kept but not believed
         twin = expected[row["name"], row["conditions"]]
         allowed = 2 * (float(row["uncertainty"] or 0) + float(twin["uncertainty"] or 0))
         # Another stretch of pulses has other extremes, so only its verdict can be compared.
