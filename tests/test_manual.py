@@ -29,6 +29,7 @@ from tests import api_page
 ROOT = Path(__file__).parents[1]
 PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 HAVE_THEIR_OWN_TESTS = ("adding-a-device", "tutorial")
+RUN_MANY_PLANS = ("analysis", "firmware", "led-die")
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -135,6 +136,7 @@ def checkout():
     Path("rig").symlink_to(ROOT / "rig")
 
 
+@pytest.mark.slow(but=PAGES.keys() - set(RUN_MANY_PLANS))
 @pytest.mark.parametrize("page", pages_with("sh", "console", "python"))
 @pytest.mark.usefixtures("warm_python")
 def test_the_commands_and_programs_of_a_page(page, checkout, program, monkeypatch, tmp_path):

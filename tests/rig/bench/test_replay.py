@@ -12,6 +12,7 @@ def results(run):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "faults",
     [
