@@ -29,6 +29,7 @@ def test_it_has_no_driver_and_no_import_from_behind_rig():
     assert not [each for each in tables if isinstance(each, dict) and ":" in each.get("driver", "")]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("ngspice", "warm_python")
 def test_the_tutorial():
     """Commands are run. Other blocks quote the file named above them, unless it says to add."""

@@ -29,7 +29,7 @@ from tests import api_page
 ROOT = Path(__file__).parents[1]
 PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 HAVE_THEIR_OWN_TESTS = ("adding-a-device", "tutorial")
-RUN_MANY_PLANS = ("analysis", "firmware", "led-die")
+RUN_MANY_PLANS = ("analysis", "firmware", "led-die", "your-own-ci")
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 

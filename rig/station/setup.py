@@ -63,7 +63,7 @@ class Setup:
     def check_number(self, answer: str, serial: str) -> None:
         """Raises InputError if a typed measurement could be a label, while `serial` is tested.
 
-        Speed cannot tell them apart, since a caliper that acts as a keyboard is as fast as a
+        Speed cannot tell them apart, since a gauge that acts as a keyboard is as fast as a
         scanner.
         """
         fits = self.serial_pattern and answer.isalnum() and self.serial_pattern.fullmatch(answer)

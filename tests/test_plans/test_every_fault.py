@@ -34,14 +34,13 @@ MEANT_FOR = {
     r"puzzle_.*": "puzzle_fit",
     r"clock_.*": "clock_twin",
 }
-OF_EACH_PLAN = (
-    *("leaky_led", "slow_clock", "face_table_wrong", "shuffle_loaded", "spin_too_fast"),
-    *("padding_missing", "pi_open", "po_level_off", "sync_bounce", "motor_runs_on"),
-    *("lights_relay_stuck", "trigger_late", "flaps_worn", "puzzle_mirrored", "clock_backlash"),
+OF_OTHER_PLANS = (
+    *("face_table_wrong", "shuffle_loaded", "spin_too_fast", "padding_missing", "pi_open"),
+    *("po_level_off", "sync_bounce", "trigger_late", "puzzle_mirrored", "clock_backlash"),
 )
 
 
-@pytest.mark.slow(but=OF_EACH_PLAN)
+@pytest.mark.slow(but=OF_OTHER_PLANS)
 @pytest.mark.parametrize("name", [fault.name for fault in DEVICE_FAULTS])
 def test_it_is_caught_and_named(run_plans, name):
     (plans,) = [plans.split() for names, plans in MEANT_FOR.items() if re.fullmatch(names, name)]

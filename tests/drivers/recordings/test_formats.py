@@ -41,6 +41,7 @@ def test_each_format_whatever_the_file_is_called(saved, periods, sample, channel
     assert periods(read_recording(path)[channel]) == pytest.approx([1.5e-3] * 2, rel=1e-9)
 
 
+@pytest.mark.slow(but=list(CHANNELS)[::4])
 @pytest.mark.parametrize("sample", CHANNELS)
 @given(st.data())
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(saved, sample, data):

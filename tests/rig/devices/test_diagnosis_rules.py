@@ -31,6 +31,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow(but=["two faults", "thin bar", "two pins"])
 @pytest.mark.parametrize("name", CASES)
 def test_it_is_named_for_what_it_is(run_plans, monkeypatch, name):
     cause, plan, words = CASES[name]

@@ -45,6 +45,7 @@ def test_every_kind_of_polyhedron_is_tried():
     assert (kinds.count("Platonic"), kinds.count("Catalan")) == (5, 13)
 
 
+@pytest.mark.slow(but=[die.name for die in POLYHEDRA[::8]])
 @pytest.mark.parametrize("die", [*POLYHEDRA, find("d200")], ids=lambda die: die.name)
 def test_each_polyhedron_has_its_sides_and_is_isohedral(die, tmp_path):
     export(die, tmp_path / "die.stl", 16)
