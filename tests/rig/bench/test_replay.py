@@ -12,7 +12,6 @@ def results(run):
 
 
 @pytest.mark.slow
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "faults",
     [
@@ -30,6 +29,7 @@ def test_a_replay_gives_the_same_values_and_verdicts(run_plans, faults):
     assert replay.record["serial"] == "A7"
 
 
+@pytest.mark.slow
 def test_every_plan_replays_that_needs_no_camera(run_plans, bench_file, pytestconfig):
     plans = [pytestconfig.rootpath / "test_plans"]
     tables = choose_file("sim").tables.keys() - {"camera"}
