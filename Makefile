@@ -15,7 +15,7 @@ plans: .venv/installed
 test studies coverage: .venv/installed-dev .venv-peers/installed .venv-sources/fetched
 
 test:
-	$(TESTS) -m "not slow" $(ARGS)
+	$(TESTS) -m "not (study or slow)" $(ARGS)
 
 # In full they take hours. `make studies RIG_STUDY=quick` runs a share of each.
 studies:

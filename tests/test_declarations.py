@@ -85,7 +85,6 @@ def replace_once(path, old, new):
     path.write_text(text.replace(old, new), "utf-8")
 
 
-@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("name", devices())
 def test_the_rest_works_without_a_device(copy, name, study_size):

@@ -91,7 +91,6 @@ def typed(result):
     return sum(len(each) if isinstance(each, list) else 1 for each in answers.values())
 
 
-@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("board", ["A bare card on a Raspberry Pi", "A die on a cheap bench"])
 def test_a_korad_and_a_handheld_pass_sound_boards(run_plans, from_the_manual, study_size, board):
@@ -102,7 +101,6 @@ def test_a_korad_and_a_handheld_pass_sound_boards(run_plans, from_the_manual, st
         assert typed(result) <= 25
 
 
-@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("board", ["A bare card on a Raspberry Pi", "A die on a cheap bench"])
 def test_a_korad_and_a_handheld_catch_open_leds(run_plans, from_the_manual, study_size, board):

@@ -214,7 +214,6 @@ def assert_held(held, benches):
     assert np.mean(list(shares.values())) >= 0.8
 
 
-@pytest.mark.slow(but=["conveyor"])
 @pytest.mark.study
 @pytest.mark.parametrize("study", STUDIES)
 def test_recorded_intervals_hold_the_truth(study, run_plans, bench_file, study_size, monkeypatch):

@@ -53,7 +53,6 @@ def wrong_values(result, clean):
             yield row
 
 
-@pytest.mark.slow
 @pytest.mark.study(seeds=(len(NAMES), 1000))
 def test_each_reading_is_right_or_an_error(run, clean_runs, record_property, seed):
     rng = random.Random(seed)

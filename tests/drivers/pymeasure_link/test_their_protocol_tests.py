@@ -32,7 +32,6 @@ def their_tests(pytestconfig, missing):
     return [path for path in folder.glob("*/*.py") if b"expected_protocol" in path.read_bytes()]
 
 
-@pytest.mark.slow
 @pytest.mark.study
 def test_their_classes_pass_through_our_link(their_tests, study_size, pytestconfig):
     everything = study_size(False, True)

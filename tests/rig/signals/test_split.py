@@ -46,7 +46,6 @@ def test_each_part_is_recovered_within_five_percent(pulses, noise, dropping):
     assert split.drift.value == pytest.approx(DRIFT, rel=0.05)
 
 
-@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("noise", ["edge", "period"])
 @pytest.mark.parametrize("count", [64, 512])
@@ -78,7 +77,6 @@ def test_the_intervals_cover_the_truth_95_times_in_100(pulses, noise, count, tri
             assert hit / trials < min(1, 0.95 + slack), name
 
 
-@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("noise", ["edge", "period"])
 @pytest.mark.parametrize("count", [48, 512])

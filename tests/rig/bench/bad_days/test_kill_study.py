@@ -100,7 +100,6 @@ def trial(new_day, seed):
     return seconds, case
 
 
-@pytest.mark.slow
 @pytest.mark.study
 def test_every_reachable_output_goes_off_and_stays_off(new_day, study_size):
     def attempt(seed):

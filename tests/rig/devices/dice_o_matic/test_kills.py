@@ -118,7 +118,6 @@ def all_that_was_rolled(lives):
     return "".join(f"{sure.replace(chr(10), '')}(?:{last})?" for sure, _, last in diaries)
 
 
-@pytest.mark.slow
 @pytest.mark.study
 @pytest.mark.parametrize("often", [False, True], ids=["each is killed once", "often"])
 def test_no_roll_is_lost_doubled_or_dealt_twice(bench_file, wait_until, missing, study_size, often):

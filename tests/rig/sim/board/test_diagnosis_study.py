@@ -87,7 +87,6 @@ def amplifier(folder, outside_data):
     return folder
 
 
-@pytest.mark.slow
 @pytest.mark.study
 def test_it_names_the_part_or_says_that_it_cannot(tmp_path, program, outside_data, study_size):
     program("ngspice")

@@ -59,7 +59,6 @@ def misses(result, file, seed):
     ]
 
 
-@pytest.mark.slow
 @pytest.mark.study(seeds=(1, 3))
 @pytest.mark.parametrize("n", range(BENCHES))
 def test_a_healthy_board_never_fails_and_the_run_replays(
@@ -78,7 +77,6 @@ def test_a_healthy_board_never_fails_and_the_run_replays(
         assert [row["value"] for row in again.rows()] == [row["value"] for row in result.rows()]
 
 
-@pytest.mark.slow
 @pytest.mark.study(seeds=(6, 3 * BENCHES))
 def test_under_every_wire_fault_no_value_is_wrong_and_none_fails(run_plans, nth_bench, seed):
     lap, n = seed // BENCHES, 3 * seed % BENCHES  # by threes, so that a few span the models
