@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from drivers.csv_cells import find_separator, split_cells
 from drivers.errors import InputError
-from drivers.recordings.headings import is_index, is_time
+from drivers.recordings.headings import is_index, is_named_time, is_time
 from drivers.units import looks_numeric
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -17,6 +17,7 @@ SPACES = r"\s+"
 MAX_COLUMNS = 1024
 
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#?N/A|#+|NaN|-?inf(inity)?", re.IGNORECASE)
+_MAX_COLUMNS_PER_ROW = 16
 _MAX_NUMERIC_TITLES = 3  # rows above the headings that begin with a number, as a date does
 
 Row = list[str]
@@ -41,6 +42,8 @@ class Block:
         if max(map(len, rows), default=0) > MAX_COLUMNS:
             raise InputError(f"it has more than the limit of {MAX_COLUMNS} columns")
         shape = _usual_shape(rows)
+        if len(shape) > _MAX_COLUMNS_PER_ROW * sum(map(bool, rows)):
+            raise InputError("its samples run along the rows; save it with a row for each sample")
         return cls(separator, rows, _first_sample(rows, shape), shape[0])
 
     @property
@@ -57,7 +60,7 @@ def cell_of(row: Row, column: int) -> str:
 def split(lines: list[str], separator: str) -> list[Row]:
     """Each line as a row of cells."""
     if separator == SPACES:  # `Time (s)` and `C1 in V` are one heading each
-        return [re.findall(r"\S+(?: [(\[]\S*| in \S+)?", line) for line in lines]
+        return [re.findall(r"(?:^[#%] (?=[tT]))?\S+(?: [(\[]\S*| in \S+)?", line) for line in lines]
     return [split_cells(line, separator) for line in lines]
 
 
@@ -134,6 +137,8 @@ def not_a_number(cell: object, line: int) -> InputError:
             f"its channels stand one below another, from line {line}; save one channel at a time, "
             "or cut the file there"
         )
+    if isinstance(cell, str) and (cell.startswith("Step Information") or is_named_time(cell)):
+        return InputError(f"another sweep begins at line {line}; export one, or cut the file there")
     shown = repr(cell[:40]) if isinstance(cell, str) else "an empty cell"
     return InputError(
         f"line {line} has {shown} where a number belongs; samples must be plain numbers, and "

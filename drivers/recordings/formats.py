@@ -75,10 +75,13 @@ def read_samples(
     *,
     time_unit: str | None = None,
     sample_rate: float | None = None,
+    remark: Callable[[str], None] = Options.remark,
 ) -> AnalogTrace:
     """An analog channel in SI units. It need not be named if it is the file's only one."""
     with _naming(path):
-        options = Options(time_unit=time_unit, sample_rate=sample_rate, as_volts=True)
+        options = Options(
+            time_unit=time_unit, sample_rate=sample_rate, as_volts=True, remark=remark
+        )
         recording = _open(Path(path), options)
         names = _chosen(None if channel is None else [channel], recording.names)
         if len(names) > 1:
@@ -86,6 +89,7 @@ def read_samples(
         channels, timeline = recording.read(names)
         if not isinstance(samples := channels[names[0]], Samples):
             raise InputError(f"{names[0]} is a logic channel, and holds no voltages")
+    options.remark_on_unused()
     count = len(samples.volts)
     ticks = timeline.start + np.arange(count) if samples.ticks is None else samples.ticks
     clipped = np.zeros(count, bool) if samples.clipped is None else samples.clipped

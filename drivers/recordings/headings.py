@@ -6,8 +6,12 @@ from fractions import Fraction
 from drivers.recordings.units import seconds_in
 from drivers.units import base_unit
 
-_INDEX = r"#|(sample[ _]?)?(index|idx|n[or]?\.?|number)|samples?|sequence|points?|count"
+_COUNTED = r"((data ?)?(samples?|points?|pts?)|rows?|sequence)"
+_INDEX = rf"{_COUNTED}|({_COUNTED}[ _]?)?(#|index|idx|n[or]?\.?|num(ber)?|count)"
+_CHANNEL = r"(ch(an(nel)?)?|c)[ _]?\d+|channel [a-h]"
+_BUS = r"D\d+-D?\d+|.*[(\[](hex|dec|bin)[)\]]"
 _TIME = r"(time(?!r|out|base)|zeit|temps|tiempo|tempo|date|elapsed|x-axis|[tx]\b|[tx]_)"
+_VALUE_UNITS = ("A", "W", "Ω", "N", "Pa")
 _STATES_A_FIGURE = r"= ?[-+]?[\d.]+\S*( [^\W\d]+)?$|(^|:) ?[-+]?[\d.]+ ?[^\W\d]+$"
 
 
@@ -24,27 +28,53 @@ def is_index(heading: str) -> bool:
     return bool(re.fullmatch(_INDEX, heading, re.IGNORECASE))
 
 
+def is_channel(heading: str) -> bool:
+    """Whether the column holds values, even if they rise as times would."""
+    return bool(re.fullmatch(_CHANNEL, heading, re.IGNORECASE) or value_unit_in(heading))
+
+
+def is_bus(heading: str) -> bool:
+    """Whether the column holds several logic channels as one number."""
+    return bool(re.fullmatch(_BUS, heading, re.IGNORECASE))
+
+
 def is_time(heading: str) -> bool:
     """Whether the column holds times, in a unit that may not be stated."""
-    named = re.match(_TIME, heading, re.IGNORECASE) and not is_setting(heading)
-    return bool(named or time_unit_in(heading))
+    return is_named_time(heading) or bool(time_unit_in(heading))
+
+
+def is_named_time(heading: str) -> bool:
+    """`Period (s)` is in a unit of time, but is not named as an axis is."""
+    return bool(re.match(_TIME, heading.lstrip("#% "), re.IGNORECASE)) and not is_setting(heading)
 
 
 def time_unit_in(heading: str) -> Fraction | None:
     """The unit in seconds, from `s`, `(ms)`, `Time [s]`, `time_us`, `in s` or `t/ns`."""
-    return seconds_in(_last_word(heading))
+    size, unit = _unit_in(heading)
+    rarer = size if unit == "s" and is_named_time(heading) else None  # `CH1 min` is no minutes
+    return seconds_in(_last_word(heading)) or rarer
+
+
+def is_frequency(heading: str) -> bool:
+    """Whether the column is in hertz, which a title such as `Sampled at 1 kHz` does not say."""
+    return _unit_in(heading)[1] == "Hz" and not re.search(r"\d \w+\)?$", heading)
 
 
 def value_unit_in(heading: str) -> tuple[Fraction, str] | None:
     """(1/1000, "V") from `mV` or `CH1 (mV)`. `Channel A` and `v(a)` are not in amps."""
-    word = _last_word(heading)
-    size, unit = base_unit(re.sub("^milli", "m", re.sub("(?i)volts?$", "V", word)))
-    bracketed = re.search(r"(?<!\b[vViI])[(\[]", heading)
-    if unit == "V" or (unit == "A" and (word not in ("a", "A") or (bracketed and word == "A"))):
+    if node := re.fullmatch(r"([vViI])\((?![mµuk]?[VA]\)).*\)", heading):
+        return Fraction(1), "V" if node[1] in "vV" else "A"  # as SPICE names them
+    size, unit = _unit_in(heading)
+    set_apart = re.search(r"([(\[]| in )\w+[)\]]?$", heading)
+    if unit == "V" or (unit == "A" and _last_word(heading) not in ("a", "A")):
         return size, unit
-    return None
+    return (size, unit) if set_apart and unit in _VALUE_UNITS else None
+
+
+def _unit_in(heading: str) -> tuple[Fraction, str]:
+    return base_unit(re.sub("^milli", "m", re.sub("(?i)volts?$", "V", _last_word(heading))))
 
 
 def _last_word(heading: str) -> str:
-    match = re.search(r"(?:^|[(\[_/: ])([^\W_]+)[)\]]?$", heading)
+    match = re.search(r"(?:^CH\d+(?=m?V$)|^|[(\[_/: ])([^\W_]+)[)\]]?$", heading)
     return match[1] if match and not is_setting(heading) else ""

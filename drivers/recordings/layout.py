@@ -9,12 +9,23 @@ from itertools import pairwise
 from drivers.errors import InputError
 from drivers.recordings.block import DATE, NUMBER, SPACES, Block, Row, cell_of, not_a_number
 from drivers.recordings.header import MAX_ROWS_BESIDE, Header
-from drivers.recordings.headings import is_index, is_setting, is_time, time_unit_in, value_unit_in
+from drivers.recordings.headings import (
+    is_bus,
+    is_channel,
+    is_frequency,
+    is_index,
+    is_named_time,
+    is_setting,
+    is_time,
+    time_unit_in,
+    value_unit_in,
+)
 from drivers.recordings.recording import numbered
 from drivers.recordings.times import MIN_ROUNDED_STEPS
 from drivers.units import looks_numeric
 
 _NO_NAME = r"((waveform )?data)?"
+_A_FIGURE = r"(\w+: ?)?[-+]?\d+\.\d+([eE][-+]?\d+)?"
 _ROWS_THAT_SET_THE_WIDTH = 300
 
 
@@ -26,6 +37,7 @@ class Channel:
     scale: Fraction
     """What takes its numbers to `unit`: 1/1000 for millivolts."""
     unit: str
+    is_bus: bool
 
 
 class Layout:
@@ -105,6 +117,8 @@ class Layout:
         first = self.block.left
         headings = self._headings_of(first)
         next_is_time = any(map(is_time, self._headings_of(first + 1)))
+        if any(map(is_frequency, headings)) and self._headed(is_named_time) is None:
+            raise InputError("its first column is in hertz, as of a spectrum; export the waveform")
         if any(map(is_index, headings)):
             return first, first + 1 if next_is_time and self.width > first + 1 else None
         if any(map(time_unit_in, headings)):
@@ -114,9 +128,13 @@ class Layout:
         counts = len(steps) > 1 and set(steps) == {1} and self._cells(first)[0].isdecimal()
         if counts and next_is_time:
             return first, first + 1
+        if counts and self.width > first + 1 and self.header.interval:
+            return first, None
         if any(is_time(each) and each.lower() != "x" for each in headings) or not steps:
             return None, first
-        if self.header.by_sigrok or any(map(value_unit_in, headings)):
+        valued = any(value_unit_in(_as_unit(each)) for each in self.header.value_units)
+        lone_trace = self.width == first + 1 and self.header.interval and valued
+        if self.header.by_sigrok or lone_trace or any(map(is_channel, headings)):
             return None, None
         if counts and self.width > first + 1:
             return first, None
@@ -139,17 +157,22 @@ class Layout:
             sizes = [Fraction(1)] * len(columns)
         channels = {}
         for name, at, stated, size in zip(self._names(columns), columns, units, sizes, strict=True):
-            scale, unit = _value_unit([*self._headings_of(at), stated])
-            channels[name] = Channel(at, scale * size, unit)
+            headings = self._headings_of(at)
+            places = [_as_unit(cell_of(self._units, at)), *headings, _as_unit(stated)]
+            scale, unit = next(filter(None, map(value_unit_in, places)), (Fraction(1), "V"))
+            channels[name] = Channel(at, scale * size, unit, any(map(is_bus, headings)))
         return channels
 
     def _is_channel(self, column: int) -> bool:
         """Where each channel has a block of its own, its times and settings come again."""
         cells, headings = self._cells(column), self._headings_of(column)
-        if self.time_column is not None and headings == self._headings_of(self.time_column):
-            if len(cells) > 3 and cells == self._cells(self.time_column):
+        if self.time_column is not None:
+            alike = headings == self._headings_of(self.time_column)
+            between = self.time_column + 1 < column < self.width - 1
+            timed = any(map(is_time if alike else is_named_time, headings))
+            if (alike or timed) and len(cells) > 3 and cells == self._cells(self.time_column):
                 return False
-            if any(map(is_time, headings)):
+            if timed and (alike or (between and _rise(cells))):
                 raise InputError(
                     f"column {column + 1} holds times that differ from those in column "
                     f"{self.time_column + 1}; export each channel to a file of its own"
@@ -169,6 +192,8 @@ class Layout:
     def _names(self, columns: list[int]) -> list[str]:
         titles = [cell_of(self._titles, at) for at in columns]
         sources = self.header.sources
+        if self._units and all(re.fullmatch(_A_FIGURE, each) for each in titles):
+            titles = [""] * len(titles)  # they were the last row of settings
         nameless = all(re.fullmatch(_NO_NAME, each, re.IGNORECASE) for each in titles)
         nameless |= self.header.by_sigrok and self.axis is None  # it heads each by its kind
         if nameless and len(sources) >= len(columns):
@@ -176,8 +201,14 @@ class Layout:
         headed = self.axis is not None and any(map(is_time, self._headings_of(self.axis)))
         if self._titles and columns and columns[-1] >= len(self._titles):
             if headed and self.block.separator == ",":
+                line = (
+                    self.block.rows.index(
+                        max(self._samples[:_ROWS_THAT_SET_THE_WIDTH], key=len), self.block.start
+                    )
+                    + 1
+                )
                 raise InputError(
-                    f"line {self.block.start + 1} has {self.width} cells but fewer headings; add "
+                    f"line {line} has {self.width} cells but fewer headings; add "
                     "the missing ones or, if its commas are both decimal marks and separators, "
                     "save it with semicolons between cells"
                 )
@@ -208,9 +239,15 @@ def _is_spoilt_sample(row: Row) -> bool:
     return not heading and len(row) > 1 and all(map(NUMBER.fullmatch, row[1:]))
 
 
+def _as_unit(cell: str) -> str:
+    """In brackets, since `A` is no name where only a unit can stand. Siglent writes `CH1:A`."""
+    return f"({cell.rpartition(':')[2].strip('()[] ')})"
+
+
+def _rise(cells: list[str]) -> bool:
+    numbers = [number for number in map(_number, cells) if number is not None]
+    return len(numbers) > 3 and all(a < b for a, b in pairwise(numbers))
+
+
 def _number(cell: str) -> float | None:
     return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
-
-
-def _value_unit(headings: list[str]) -> tuple[Fraction, str]:
-    return next(filter(None, map(value_unit_in, headings)), (Fraction(1), "V"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from drivers.errors import InputError, suggest
-from drivers.recordings.units import SECONDS, seconds_in
+from drivers.recordings.units import SECONDS, rounding_of, seconds_in
 
 _NEEDLESS = {
     "threshold": "no analog channel was read",
@@ -23,7 +23,7 @@ class Options:
     time_unit: str | None = None
     sample_rate: float | None = None
     as_volts: bool = False
-    """Whether a column of zeros is a dead analog channel, and not a logic channel that is low."""
+    """Whether one waveform is wanted. A column of zeros is then a dead one, and no logic low."""
     progress: Callable[[float], None] = lambda fraction: None
     remark: Callable[[str], None] = lambda text: None
     used: set[str] = field(default_factory=set)
@@ -50,15 +50,23 @@ class Options:
         )
 
     def rate(self, stated: Fraction | None) -> Fraction | None:
-        """The sample rate in hertz that the file states, or else the user. 0.1 % off agrees."""
+        """The sample rate in hertz that the user states, or else the file. 0.1 % off agrees."""
         given = Fraction(str(self.sample_rate)) if self.sample_rate else None
         self.used.add("sample_rate")
         if stated and given and abs(given / stated - 1) > 1e-3:
             raise InputError(f"it was sampled at {float(stated):g} Hz; leave out --sample-rate")
-        return stated or given
+        return given or stated
 
     def interval(self, stated_rate: Fraction | None) -> Fraction:
         """The seconds between samples, for a file that has no times."""
+        if stated_rate and (slack := rounding_of(1 / stated_rate)):
+            if not self.sample_rate:
+                self.remark(
+                    f"its sample interval of {float(1 / stated_rate):g} s may have been rounded; "
+                    "if so, give --sample-rate"
+                )
+            elif abs(1 / self.sample_rate - 1 / stated_rate) <= slack:
+                stated_rate = None
         if rate := self.rate(stated_rate):
             return 1 / rate
         raise InputError("it has no times, and states no sample rate; give --sample-rate, in hertz")

@@ -16,12 +16,14 @@ from drivers.recordings.layout import Layout
 from drivers.recordings.options import Options
 from drivers.recordings.recording import MAX_TEXT_BYTES, Channels, Samples, Timeline, check_size
 from drivers.recordings.times import (
+    breaks,
     timeline_of_changes,
     timeline_of_samples,
     unrounded,
     whole_ticks,
 )
 from drivers.recordings.units import SECONDS
+from drivers.units import engineering
 
 TIMESTAMPS = "events"
 """The name of the one channel in a column of timestamps."""
@@ -42,13 +44,7 @@ class Table:
             )
         self._columns = {name: Column() for name in layout.channels}
         self._load(path)
-        found = [name for name, column in self._columns.items() if column.has_numbers]
-        for name, column in self._columns.items():
-            if column.fault and not found:
-                raise column.fault
-            if column.fault and name not in found:
-                options.remark(f"the column {name} holds no plain numbers, and was set aside")
-        self.names = found if self._columns else [TIMESTAMPS]
+        self.names = self._usable() if self._columns else [TIMESTAMPS]
         interval = layout.header.interval
         self._stated_rate = 1 / interval if interval else None
 
@@ -91,6 +87,23 @@ class Table:
         if not len(self._lines):
             raise InputError("it holds no samples; export the capture again")
         self._times = np.concatenate(times) if times else np.arange(float(len(self._lines)))
+
+    def _usable(self) -> list[str]:
+        """The columns that hold a signal. The others do not bear on a waveform."""
+        buses = [name for name, channel in self._layout.channels.items() if channel.is_bus]
+        found = [name for name, each in self._columns.items() if each.has_numbers]
+        found = [name for name in found if name not in buses]
+        for name, column in self._columns.items():
+            if name in found or not (column.fault or column.has_numbers):
+                continue
+            holds = "several logic channels as one number" if name in buses else "no plain numbers"
+            if not found:
+                if column.fault and name not in buses:
+                    raise column.fault
+                raise InputError(f"{name} holds {holds}; export a column for each")
+            if not self._options.as_volts:
+                self._options.remark(f"the column {name} holds {holds}, and was set aside")
+        return found
 
     def _advancing(self, ticks: Ticks, paired: bool) -> Ticks:
         """Owon's software counts the time down, beside an index that gives the true order."""
@@ -144,6 +157,14 @@ class Table:
             return self._timeline_of_changes(ticks, tick)
         if even:
             self._options.rate(len(gaps) / (int(gaps.sum()) * tick))
+        elif len(jumps := breaks(gaps)):
+            line = self._lines[(jumps[0] + 1) * (len(self._lines) // len(ticks))]
+            seconds = engineering(float(gaps[jumps[0]] * tick), "s", 3)
+            self._options.remark(
+                f"samples are missing before line {line}, for {seconds}"
+                f"{f', and at {len(jumps) - 1:,} more lines' * (len(jumps) > 1)}; a straight line "
+                "stands in for them, so cut the file there to time only what was captured"
+            )
         return timeline_of_samples(ticks, tick)
 
     def _timeline_of_changes(self, ticks: Ticks, tick: Fraction) -> Timeline:

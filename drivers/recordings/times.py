@@ -62,6 +62,13 @@ def unrounded(ticks: Ticks) -> tuple[float, Fraction] | None:
     return first, Fraction(str(interval))
 
 
+def breaks(gaps: Ticks) -> NDArray[np.intp]:
+    """Where samples that are otherwise evenly spaced leave some out. A simulator's never are."""
+    usual = np.median(gaps) if len(gaps) else 1
+    uneven = np.flatnonzero(np.abs(gaps - usual) > usual / 2)
+    return uneven[gaps[uneven] > 2.5 * usual] if len(uneven) < len(gaps) / 20 else uneven[:0]
+
+
 def timeline_of_samples(ticks: Ticks, tick: Fraction) -> Timeline:
     """The timeline of a file that has a row at every sample."""
     step = float(np.median(np.diff(ticks))) if len(ticks) > 1 else 1

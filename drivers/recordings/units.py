@@ -15,7 +15,8 @@ _NUMBER = r"[-+]?(?:\d{1,20}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,3})?"
 
 def quantity(text: str) -> tuple[Fraction | None, str]:
     """The exact number and the unit, from `0.50uS`, `(2.5MS/s)` or `CH1:0.000001`."""
-    match = re.match(rf"(?:\w+:)?\(?({_NUMBER}) ?([^\d\s)]*)(?:\)|\s|$)", text.replace(",", "."))
+    text = re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", text).replace(",", ".")  # 1 000 000 Hz
+    match = re.match(rf"(?:\w+:)?\(?({_NUMBER}) ?([^\d\s)]*)(?:\)|\s|$)", text)
     if not match or not (float(match[1]) == 0 or 1e-18 < abs(float(match[1])) < 1e18):
         return None, ""
     return Fraction(match[1]), match[2]
@@ -36,3 +37,10 @@ def seconds_in(word: str) -> Fraction | None:
     for prefix, symbol in _PREFIXES.items():
         word = word.replace(prefix, symbol)
     return SECONDS.get(word)
+
+
+def rounding_of(interval: Fraction) -> Fraction:
+    """A unit in the last digit of an interval that looks rounded, as 0.000977 s does. Else 0."""
+    last = next((Fraction(1, 10**n) for n in range(19) if 10**n % interval.denominator == 0), 1)
+    is_round = last == 1 or (1 / interval).denominator == 1
+    return Fraction(0 if is_round or interval / last >= 10**4 else last)
