@@ -92,7 +92,7 @@ def read_samples(
     options.remark_on_unused()
     count = len(samples.volts)
     ticks = timeline.start + np.arange(count) if samples.ticks is None else samples.ticks
-    clipped = np.zeros(count, bool) if samples.clipped is None else samples.clipped
+    clipped = np.zeros(count, bool) if samples.overloads is None else samples.overloads != 0
     seconds = timeline.origin + ticks * float(timeline.tick)
     return AnalogTrace(seconds, samples.volts.astype(float), samples.unit, clipped, samples.held)
 

@@ -55,8 +55,8 @@ class Samples:
     held: bool = False
     """Each value lasts until the next, as in a VCD, so a crossing is not interpolated."""
     unit: str = "V"
-    clipped: NDArray[np.bool_] | None = None
-    """Which samples were past the instrument's range, if any were."""
+    overloads: NDArray[np.int8] | None = None
+    """1 for each sample above the instrument's range and -1 for each below, if any were."""
 
 
 Channels = tuple[Mapping[str, Edges | Samples], Timeline]

@@ -188,7 +188,8 @@ class Table:
             )
         volts = np.clip(values[known], finite.min(), finite.max()) if len(finite) else finite
         unit = self._layout.channels[name].unit
-        return Samples(volts, ticks[known], unit=unit, clipped=np.isinf(values[known]))
+        overloads = (np.sign(values) * np.isinf(values))[known].astype(np.int8) if over else None
+        return Samples(volts, ticks[known], unit=unit, overloads=overloads)
 
 
 def _truncated_interval(rate: Fraction) -> int:

@@ -91,6 +91,15 @@ def test_loaded_pins_that_float_have_three_levels(digitised):
     assert (len(p1.ticks), len(p2.ticks)) == (0, 3)
 
 
+def test_a_stray_sample_on_one_pin_erases_no_edges(digitised):
+    pin, remarks = np.tile(np.repeat([1.5, 2.6, 1.5, 0.4], 50), 5), []
+    spoilt = np.where(np.arange(1000) == 20, 30, pin)
+    first, second, _ = digitised(spoilt, pin, pin, three_level=True, remark=remarks.append)
+    assert len(second.ticks) == 19
+    assert list(first.ticks) == list(second.ticks)
+    assert "A0 has 1 stray sample" in remarks[0]
+
+
 def square(samples=400, period=40):
     noise = np.random.default_rng(0).normal(0, 0.01, samples)
     return 3.3 * (np.arange(samples) % period >= period / 2) + noise
@@ -143,3 +152,53 @@ def test_a_trace_taken_for_noise_says_so(digitised):
     digitised(np.random.default_rng(0).normal(0, 0.02, 600), remark=remarks.append)
     assert "A0 was taken for noise" in remarks[0]
     assert "give --threshold" in remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("spell", "volts"), [(slice(22, 38), 12), (slice(0, 15), -12), (slice(22, 38), 9999)]
+)
+def test_a_transient_does_not_erase_the_edges(digitised, spell, volts):
+    trace = square()
+    trace[spell] = volts
+    assert len(digitised(trace)[0].rising) == 10
+
+
+def test_weak_pulses_that_are_left_out_get_a_remark_and_ringing_does_not(digitised):
+    volts, remarks = square(), []
+    volts[2::40] += 1.4
+    digitised(volts, remark=remarks.append)
+    assert not remarks
+    volts[280:] *= 0.4
+    assert len(digitised(volts, remark=remarks.append)[0].rising) == 7
+    assert "A0 has 2 pulses too weak" in remarks[0]  # the third does not end
+    assert "give --threshold" in remarks[0]
+
+
+def test_a_threshold_that_is_never_met_gets_a_remark(digitised):
+    remarks = []
+    digitised(square(), threshold=1650, remark=remarks.append)
+    assert "never crosses the --threshold of 1.65 kV" in remarks[0]
+
+
+def test_the_flicker_of_a_high_voltage_is_noise(digitised):
+    steps = np.rint(np.random.default_rng(0).normal(0, 0.2, 2000))
+    assert not len(digitised(230 + 2 * steps)[0].ticks)
+
+
+@pytest.mark.parametrize(
+    ("volts", "overloaded", "threshold", "rising"),
+    [
+        (square(), square() > 1, None, 10),
+        (square(), square() > 1, 1.6, 10),
+        (square(), 5, None, 10),
+        (square(), 5, 1.6, 11),
+        (np.random.default_rng(0).normal(0, 0.01, 400), 5, None, 0),
+        (3.3 * (np.arange(400) % 40 == 5), 45, None, 10),
+    ],
+    ids=["every high", "every high, threshold", "lone", "lone, threshold", "flat", "one of many"],
+)
+def test_overloads_neither_erase_edges_nor_add_them(saved, volts, overloaded, threshold, rising):
+    volts = volts.copy()
+    volts[overloaded] = 9.9e37
+    rows = "".join(f"{at},{each:.4g}\n" for at, each in enumerate(volts))
+    assert len(read_recording(saved(f"t/us,A\n{rows}"), threshold=threshold)["A"].rising) == rising
