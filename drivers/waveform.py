@@ -2,6 +2,7 @@
 
 import copy
 import math
+import warnings
 from os import PathLike
 from typing import Any, Self
 
@@ -93,7 +94,12 @@ class Waveform:
         """
         from drivers.recordings import read_samples
 
-        trace = read_samples(path, channel, time_unit=time_unit, sample_rate=sample_rate)
+        remarks: list[str] = []
+        trace = read_samples(
+            path, channel, time_unit=time_unit, sample_rate=sample_rate, remark=remarks.append
+        )
+        for remark in remarks:
+            warnings.warn(f"{path}: {remark}", stacklevel=2)
         times, values, clipped = trace.seconds, trace.values, trace.clipped
         if trace.held:
             times, kept = _stairs(times)

@@ -245,3 +245,11 @@ def test_a_value_of_a_vcd_lasts_until_the_next(tmp_path):
     (tmp_path / "steps.vcd").write_text(head + "#0\nr0 !\n#3\nr4 !\n#4\nr1 !\n#8\n")
     wave = Waveform.read(tmp_path / "steps.vcd", uncertainty=0)
     assert wave.mean().value == pytest.approx((3 * 0 + 1 * 4 + 4 * 1) / 8, rel=1e-5)
+
+
+def test_reading_warns_of_what_bears_on_the_waveform(tmp_path):
+    path = tmp_path / "holed.csv"
+    path.write_text("t/s,out,note\n0,0.5,a\n1,NaN,b\n2,1.5,c\n3,2.5,d\n")
+    with pytest.warns(UserWarning, match="holed.csv: out has no value in 1 of its rows") as caught:
+        assert list(Waveform.read(path).times) == [0, 2, 3]
+    assert [each.filename for each in caught] == [__file__]
