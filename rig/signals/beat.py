@@ -79,7 +79,7 @@ def find_beat(edges: Edges, bounced: NDArray[np.bool_] | None = None) -> Beat:
     spans = np.diff(ticks[kept])
     steps = np.maximum(1, np.rint(spans / period)).astype(np.int64)
     stamps = 4 * edges.stamp_error / float(edges.tick)
-    stalled = _stalled(spans, steps, period, max(2 * scatter + stamps, _MIN_STALL * period))
+    stalled = _stalled(spans, steps, period, scatter, stamps)
     steps[stalled] = 1
     single = steps == 1
     numbers = np.concatenate([[0], np.cumsum(steps)])
@@ -99,14 +99,14 @@ def find_beat(edges: Edges, bounced: NDArray[np.bool_] | None = None) -> Beat:
 
 
 def _stalled(
-    spans: Floats, steps: NDArray[np.int64], period: float, slack: float
+    spans: Floats, steps: NDArray[np.int64], period: float, scatter: float, stamps: float
 ) -> NDArray[np.bool_]:
     """Which spans are long by other than whole periods, with no short one beside them to make up.
 
     Each is held to the periods around it, so that a lasting change of speed is no stall.
     """
     stalled = np.zeros(len(spans), bool)
-    slack = min(slack, _OFF_BEAT * period)
+    slack = min(max(2 * scatter + stamps, _MIN_STALL * period), _OFF_BEAT * period)
     odd = np.flatnonzero((spans > period + slack) & (np.abs(spans - steps * period) > slack))
     if not len(odd):
         return stalled
@@ -115,8 +115,8 @@ def _stalled(
     shift = spans[odd] - steps[odd] * local
     with_a_neighbour = shift[:, None] + around[:, 3:5] - local[:, None]
     # Over a dropout the jitter of each missed period adds up, and the period itself is less sure.
-    allowed = slack * np.maximum(1, steps[odd] / 2)
-    comes_back = (np.abs(with_a_neighbour) <= slack).any(axis=1)
+    allowed = np.maximum(slack, steps[odd] * min(slack, scatter + stamps) / 2)
+    comes_back = np.abs(with_a_neighbour).min(axis=1) <= np.minimum(slack, np.abs(shift) / 2)
     stalled[odd] = (np.abs(shift) > allowed) & (spans[odd] > local) & ~comes_back
     return stalled
 
@@ -142,12 +142,19 @@ def _shortest_cycle(ticks: Ticks) -> int:
 
 
 def _usual_length(lengths: Floats) -> float:
-    """The median by time taken, which bounce cannot move. The longest few, dropouts, are capped."""
+    """The median by time taken, which bounce cannot move. The longest few, dropouts, are capped.
+
+    Between many long stops the plain median holds, if most are like it, and too slow for bounce.
+    """
     ordered = np.sort(lengths)
     dropouts = min(max(2, len(ordered) // 50), len(ordered) // 4)
     ordered = np.minimum(ordered, ordered[-1 - dropouts])
     elapsed = np.cumsum(ordered)
-    return float(ordered[np.searchsorted(elapsed, elapsed[-1] / 2)])
+    by_time = float(ordered[np.searchsorted(elapsed, elapsed[-1] / 2)])
+    median = float(ordered[len(ordered) // 2])
+    low, high = np.searchsorted(ordered, [median * (1 - _OFF_BEAT), median * (1 + _OFF_BEAT)])
+    steady = high - low >= 0.8 * len(ordered) and (high - low) * median > 0.15 * elapsed[-1]
+    return median if steady and by_time > 2 * median else by_time
 
 
 def _usual_period(gaps: Floats) -> tuple[float, float]:
@@ -230,9 +237,10 @@ class _Follower:
     def _near(self, last: int, beats: int, first: int, end: int) -> int | None:
         """The nearest edge, unless it is far off and the old beat goes on without it."""
         due = self._times[last] + beats
-        settled = (at for at in range(first, end) if self._settled[at])
+        settled = [at for at in range(first, end) if self._settled[at]]
         nearest = min(settled, key=lambda at: abs(self._times[at] - due), default=None)
         if nearest is None or abs(self._times[nearest] - due) < _OFF_BEAT:
             return nearest
         stray = end == self._count or any(self._on_beat(last, beats + more) for more in (1, 2, 3))
-        return None if stray else nearest
+        # After a stall of half a period, two pulses of the new beat are as near as each other.
+        return None if stray else next((at for at in settled if self._on_beat(at, 1)), nearest)

@@ -45,6 +45,21 @@ def test_one_pulse_out_of_place_is_no_stall(pulses, late):
     assert analyse_pulses(pulses(rises)).stalls == 0
 
 
+def test_a_stall_of_half_a_period_loses_no_pulse(pulses):
+    periods = steady(0)
+    periods[100:102] = 1.501 * PERIOD, 0.998 * PERIOD
+    train = analyse_pulses(pulses(np.cumsum(periods)))
+    assert (train.stalls, train.missed, train.extra) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(("noise", "length"), [(0.02, 1.3), (0.0016, 50.4)])
+def test_stalls_in_a_rough_beat_and_long_stalls_are_found(pulses, noise, length):
+    periods = np.random.default_rng(0).normal(PERIOD, noise * PERIOD, 300)
+    periods[20::50] = length * PERIOD
+    train = analyse_pulses(pulses(np.cumsum(periods)))
+    assert (train.stalls, train.missed) == (6, 0)
+
+
 def test_a_lasting_change_of_speed_is_no_stall(pulses):
     periods = steady(0)
     periods[250:] *= 1.1
