@@ -1,4 +1,4 @@
-"""Reads a gauge study from a spreadsheet: part, operator and a value, or one for each trial."""
+"""Reads a gauge study from a spreadsheet: a row for each value, each part or each trial."""
 
 import csv
 import re
@@ -13,12 +13,18 @@ from drivers.errors import InputError
 from reports.csv_files import separator
 from reports.errors import ReportError, read_typed_file
 
-HEADINGS = {
-    **{"part": "part", "serial": "part"},
-    **{"operator": "operator", "appraiser": "operator"},
-    **{"value": "value", "measurement": "value"},
+_ID = r"s?([ _]?(#|no\.?|nr\.?|number|id|name))?"
+_ROLES = {
+    "part": rf"(part|serial){_ID}",
+    "operator": rf"(operator|appraiser|inspector){_ID}",
+    "value": r"(value|measurement|reading|result)s?",
+    "repeat": rf"(trial|repeat|replicate){_ID}",
+    "trial": r"(t|trial|run|rep|repeat|replicate|reading|measurement|value)?[ _#.]*\d{1,2}"
+    r"|\d(st|nd|rd|th)( trial)?",
+    "each part": r"(p|part)[ _#.]*\d{1,3}",
 }
-_TRIAL = re.compile(r"(t|trial|run|rep|repeat|replicate|reading|measurement|value)?[ _#.]*\d{1,2}")
+_LABELS, _ACROSS = ("part", "operator", "repeat"), ("trial", "each part")
+_SUMMARY = re.compile(r"(\w+ )?(average|avg|ave|mean|range|total)s?[.:]?", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 
 
@@ -42,44 +48,68 @@ def read_gauge_table(file: Path) -> tuple[pd.DataFrame, str]:
 def _find_header(file: Path, lines: list[str]) -> tuple[int, str]:
     for place, line in enumerate(lines[:50]):
         roles = set(_roles(line.split(separator(line))))
-        if {"part", "operator"} <= roles and roles & {"value", "trial"}:
+        if "operator" in roles and (
+            "each part" in roles or ("part" in roles and roles & {"value", "trial"})
+        ):
             return place, separator(line)
     raise ReportError(
         f"{file} needs a line of headings with part, operator and either value or trial 1, "
-        "trial 2 and so on"
+        "trial 2 and so on; or with operator, trial, part 1, part 2 and so on"
     )
 
 
 def _roles(headings: list[str]) -> list[str]:
-    """`Value (mm)` is the value too."""
-    words = (re.split(r"[(\[]", heading)[0].strip(' "\xa0').lower() for heading in headings)
-    roles = [HEADINGS.get(word, "trial" if _TRIAL.fullmatch(word) else "") for word in words]
-    return [role if role != "trial" or "value" not in roles else "" for role in roles]
+    """`Value (mm)` is the value too. Bare numbers head the trials, or beside `Trial` the parts."""
+    words = [re.split(r"[(\[]", heading)[0].strip(' "\xa0').lower() for heading in headings]
+    roles = [next((role for role in _ROLES if re.fullmatch(_ROLES[role], w)), "") for w in words]
+    if "part" not in roles and "repeat" in roles:
+        roles = ["each part" if w.isdecimal() else r for w, r in zip(words, roles, strict=True)]
+        used = ("operator", "repeat", "each part")
+    else:
+        used = ("operator", "part", "value" if "value" in roles else "trial")
+    return [role if role in used else "" for role in roles]
 
 
 def _entries(lines: list[str], start: int, delimiter: str) -> Iterator[dict[str, object]]:
-    rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    roles = _roles(next(rows))
-    if twice := [role for role in roles if role in HEADINGS and roles.count(role) > 1]:
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    roles = _roles(headings := next(reader))
+    _check_headings(roles, headings)
+    rows = [(start + reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    rows = [(line, cells) for line, cells in rows if _is_measured(roles, cells)]
+    used = {at for _, cells in rows for at, cell in enumerate(cells) if cell}
+    roles = ["" if role in _ACROSS and at not in used else role for at, role in enumerate(roles)]
+    labels: dict[str, str] = {}
+    for line, cells in rows:
+        if any(cells[len(roles) :]):
+            raise ReportError(f"line {line} has more cells than headings; quote a decimal comma")
+        filled = list(zip_longest(roles, cells, fillvalue=""))
+        given = {role: cell.casefold() for role, cell in filled if role in _LABELS and cell}
+        merged = given and "value" not in roles  # a form writes a name once, beside its rows
+        labels = labels | given if merged else given
+        for at, (role, cell) in enumerate(filled):
+            if role and not cell and role not in labels:
+                raise ReportError(
+                    f"line {line} has no {role if role in _LABELS else 'value'} in column "
+                    f"{at + 1}; fill it in, or delete the line"
+                )
+            if role and role not in _LABELS:
+                yield {"line": line, "value": cell, "part": headings[at].strip(), **labels}
+
+
+def _check_headings(roles: list[str], headings: list[str]) -> None:
+    if twice := [role for role in ("part", "operator", "value") if roles.count(role) > 1]:
         raise ReportError(f"two columns could be the {twice[0]}; rename one")
-    for row in rows:
-        cells, line = [cell.strip() for cell in row], start + rows.line_num
-        if any(cells) and _roles(cells) != roles:
-            yield from _trials(roles, cells, line)
+    across = " ".join(each for each, role in zip(headings, roles, strict=True) if role in _ACROSS)
+    if len(set(re.findall(r"[(\[](\D*?)[)\]]", across))) > 1:
+        raise ReportError("its headings differ in unit; give all values in one")
 
 
-def _trials(roles: list[str], cells: list[str], line: int) -> list[dict[str, object]]:
-    if any(cells[len(roles) :]):
-        raise ReportError(f"line {line} has more cells than headings; quote a decimal comma")
-    filled = list(zip_longest(roles, cells, fillvalue=""))
-    for column, (role, cell) in enumerate(filled, 1):
-        if role and not cell:
-            raise ReportError(
-                f"line {line} has no {role} in column {column}; fill it in, or delete the line"
-            )
-    names = {role: cell.casefold() for role, cell in filled if role in ("part", "operator")}
-    values = [cell for role, cell in filled if role in ("value", "trial")]
-    return [{"line": line, "value": value, **names} for value in values]
+def _is_measured(roles: list[str], cells: list[str]) -> bool:
+    """Empty rows, repeated headings and a form's rows of averages and ranges are not."""
+    labels = {role: cell for role, cell in zip(roles, cells, strict=False) if role in _LABELS}
+    unnumbered = re.fullmatch(r"\D+", labels.get("repeat", ""))
+    summary = unnumbered or any(map(_SUMMARY.fullmatch, labels.values()))
+    return any(cells) and _roles(cells) != roles and not summary
 
 
 def _check_decimal_mark(texts: list[str], delimiter: str) -> None:

@@ -199,6 +199,10 @@ def test_a_gauge_study_from_runs_equals_one_from_a_table(board):
         "Operator,Part,Trial 1,Trial 2,Range\nAnn,P1,1.5,1.75,0.25\nAnn,P2,4,4.25,0.25\n"
         "Bo,P1,2,2.25,0.25\nBo,P2,4.5,4.75,0.25\n",
         "Part;Appraiser;1;2\nP1;Ann;1,5;1,75\nP2;Ann;4;4,25\nP1;Bo;2;2,25\nP2;Bo;4,5;4,75\n",
+        "Appraiser,Part No.,1st,2nd,3rd\nAnn,P1,1.5,1.75,\n,P2,4,4.25,\n,Average,2.75,3,\n"
+        "Bo,P1,2,2.25,\n,P2,4.5,4.75,\n,Average,3.25,3.5,\n",
+        "Appraiser,Trial #,1,2,Result\nAnn,1,1.5,4,2.75\n,2,1.75,4.25,3\n,Xbar,1.625,4.125,\n"
+        "Bo,1,2,4.5,3.25\n,2,2.25,4.75,3.5\n,Xbar,2.125,4.625,\n",
     ],
 )
 def test_a_table_as_people_save_it(text):
@@ -214,6 +218,8 @@ def test_a_table_as_people_save_it(text):
         (TABLE.replace("1.75", '"1,750"'), "use one decimal mark"),
         ('part,operator,value\na,b,"1,750"\na,b,990', "thousands mark"),
         (TABLE + "P1,Bo,2", "3 trials by operator 'bo'"),
+        (TABLE.replace("P1,Bo", "P1,", 1), "line 6 has no operator"),
+        ("part,operator,T1 (mm),T2 (um)\na,b,1,1000", "headings differ in unit"),
         ("a,b\n1,2", "needs a line of headings"),
     ],
 )
