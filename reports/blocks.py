@@ -76,7 +76,7 @@ def read_blocks(run: StoredRun, *readers: Callable[[Block], object]) -> None:
             block = _block(run, columns)
             for reader in readers:
                 reader(block)
-            del block  # or two would be held while the next is made
+            del block, columns  # or two would be held while the next is made
     except ValueError:
         for _ in run.rows():  # this way is slow, and names the damaged row
             pass

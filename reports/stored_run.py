@@ -83,6 +83,7 @@ class StoredRun:
             found = dict(zip(held, columns, strict=True))
             _refuse_thousands(self.folder / file, found)
             yield [found.get(name) or [""] * len(columns[0]) for name in names]
+            del columns, found  # or two blocks would be held while the next is read
         if file == MEASUREMENTS:
             self._check_count(count)
 
