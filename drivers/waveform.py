@@ -90,7 +90,8 @@ class Waveform:
 
         Without an `uncertainty`, that of a usual 8-bit scope is assumed: 3 % of the value, 1 % of
         the largest value, and the step seen in the samples. `time_unit` (such as "ms") and
-        `sample_rate` (in hertz) are for files that do not state theirs.
+        `sample_rate` (in hertz) are for files that do not state theirs. It warns of what it set
+        aside or assumed.
         """
         from drivers.recordings import read_samples
 

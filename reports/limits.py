@@ -83,7 +83,7 @@ class Limits:
         return any(self._plans.get(plan, PlanLimits()).rules.values())
 
     def overridden_in_part(self, plan: str) -> list[str]:
-        """A message for each point that keeps a looser limit than a later file set for all."""
+        """A message for each limit that is looser than a later file may have meant."""
         limits = self._plans.get(plan, PlanLimits())
         missed = sorted(limits.missed_points.items(), key=lambda item: item[1])
         return [text for (name, point, _), text in missed if point in limits.rules[name]]

@@ -80,7 +80,7 @@ class PlanLimits:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     rules: dict[str, dict[Where, Rule]] = field(default_factory=dict)
     missed_points: dict[tuple[str, Where, str], str] = field(default_factory=dict)
-    """A message for each quantity, point and key that a later file tightened all around."""
+    """A message for each quantity, point and key that is looser than a later file may mean."""
 
 
 def read(path: Path) -> dict[str, PlanLimits]:

@@ -134,7 +134,8 @@ def _for_unit(limit: Limit, unit: str, rule: Rule) -> Limit:
     if unit in ("", RATIO):
         return limit
     mistake = f"{rule.origin}: the unit should be {unit}, not {limit.unit or '%'}"
-    return limit._replace(mistake=mistake)
+    # Its ends are left out, since the row would show them in the value's unit.
+    return Limit(mistake=f"{mistake}, unless the plan recorded the wrong value")
 
 
 def _scale(unit: str, to: str) -> Fraction | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from drivers.errors import suggest
-from drivers.units import looks_numeric, misspelling
+from drivers.units import looks_numeric, misspelling, scale_for
 from reports.conditions import comparable
 from reports.errors import ReportError
 from reports.limits_file import (
@@ -92,11 +92,18 @@ def merge_rules(plan: PlanLimits, name: str, changes: Mapping[Where, Rule]) -> N
 
 
 def _note_missed_points(plan: PlanLimits, name: str, changes: Mapping[Where, Rule]) -> None:
-    """A point's own limit outranks a general one, which whoever tightens that may not know."""
+    """Notes what whoever overrides a limit may not know.
+
+    A point's own limit outranks a general one, and a bare number has no prefix.
+    """
     rules = plan.rules[name]
     for where, new in changes.items():
         for key in new.terms.keys() & {*ENDS, *TEXT_KEYS}:
             plan.missed_points.pop((name, where, key), None)
+            if meant := _with_the_old_prefix(new, rules.get(where) or rules.get(()), key):
+                plan.missed_points[name, where, key] = (
+                    f"{new.origin}.{key} has no unit, and so no prefix; write one, as in '{meant}'"
+                )
             if where in rules and not _may_be_tighter(new, rules[where], key):
                 continue
             for point, old in rules.items():
@@ -107,6 +114,20 @@ def _note_missed_points(plan: PlanLimits, name: str, changes: Mapping[Where, Rul
                         f"{new.origin}.{key} does not hold at {spell_where(point)}, which has a "
                         f"{key} of its own; give that in the same file"
                     )
+
+
+def _with_the_old_prefix(new: Rule, old: Rule | None, key: str) -> str:
+    """What a bare end that loosens a limit more likely means: "3 mA" for `high = 3` over 4 mA."""
+    if not (old and old.unit and new.unit is None):
+        return ""
+    mine, theirs = new.terms[key], old.terms.get(key)
+    if not (isinstance(mine, int | float) and isinstance(theirs, int | float)):
+        return ""
+    if not (0 < mine * theirs < math.inf and _may_be_tighter(old, new, key)):
+        return ""
+    size, prefixed = scale_for(theirs, old.unit)
+    is_nearer = abs(math.log(mine * size / theirs)) < abs(math.log(mine / theirs))
+    return f"{mine:g} {prefixed}" if is_nearer else ""
 
 
 def _may_be_tighter(new: Rule, old: Rule, key: str) -> bool:

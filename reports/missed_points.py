@@ -1,17 +1,29 @@
-"""Points at which a test passed without a value that it was judged on at its other points."""
+"""Points of a sweep at which nothing was recorded, or less than at its other points."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from reports.conditions import phrase
+from reports.conditions import is_at, phrase
 from reports.csv_files import original
 from reports.limits import Limits
+from reports.limits_file import Plain
 from reports.limits_matching import UNLIMITED
 from reports.stored_run import MEASUREMENTS, TESTS, StoredRun, verdict_of
 from reports.verdicts import Verdict
 
 Test = tuple[str, str]
 """A plan, and a test's name without its parameters."""
+
+
+def unmet_points(run: StoredRun, limits: Limits, plan: str) -> dict[str, list[Plain]]:
+    """For each sweep that any of the plan's values names, the points at which none was recorded."""
+    sweeps = limits.sweeps(plan)
+    unmet: dict[str, list[Plain]] = {}
+    for _, at in run.points(plan, limits):
+        for name in sweeps.keys() & at.keys():
+            left = unmet.get(name, sweeps[name])
+            unmet[name] = [p for p in left if not (at[name] == p or is_at(at[name], p))]
+    return {name: unmet[name] for name in sweeps if name in unmet}
 
 
 def missed_points(run: StoredRun, limits: Limits, may_quit: Collection[Test]) -> Iterator[str]:

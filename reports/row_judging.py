@@ -42,7 +42,7 @@ def judge_value(
             return _waveform_row(limits, plan, name, conditions, value, units)
     number, uncertainty, unit, advice = unpack(name, value)
     limit = limits.find(plan, name, conditions, unit or (RATIO if is_reading else ""))
-    plain = number
+    plain, given_unit = number, unit
     if limit.scale is not None:
         number, uncertainty = rescale(number, limit.scale), rescale(uncertainty or 0, limit.scale)
     verdict = limit.judge(number, uncertainty)
@@ -59,12 +59,35 @@ def judge_value(
         advice = f"its limit has no unit, and looks as if it were not in {unit}; write its unit"
     low, high = limit.low, limit.high
     row = Row(plan, name, conditions, number, uncertainty, unit, low, high, verdict, advice, units)
-    if not is_reading and _may_be_in_per_cent(limit, number) and verdict is Verdict.PASS:
-        row.doubt = (
-            f"{name} passes only as a ratio of over {100 * MAX_LIKELY_RATIO} %; "
+    if verdict is Verdict.PASS and (number < 0 or not given_unit):
+        row.doubt = _doubt(row, limit, given_unit, is_reading=is_reading)
+    return row, None
+
+
+def _doubt(row: Row, limit: Limit, given_unit: str, *, is_reading: bool) -> str:
+    """The mistake that this PASS may rest on, if any."""
+    if not is_reading and _may_be_in_per_cent(limit, row.value):
+        return (
+            f"{row.name} passes only as a ratio of over {100 * MAX_LIKELY_RATIO} %; "
             "record 5 % as 0.05, or give its limit a high end"
         )
-    return row, None
+    if is_reading and not given_unit and row.unit.startswith("dB"):
+        return (
+            f"{row.name} has no unit, and was not converted to {row.unit}; "
+            f'record ratio.apply(lambda x: 20 * math.log10(x), "{row.unit}")'
+        )
+    if given_unit and _passes_for_its_sign(row):
+        return (
+            f"{row.name} passes only because it is negative, as with reversed leads; "
+            "swap them, or give its limit a low end"
+        )
+    return ""
+
+
+def _passes_for_its_sign(row: Row) -> bool:
+    """Whether it is a current or a voltage whose size is surely too great: -20 mA to 5 mA."""
+    is_open = row.low == -math.inf and 0 < row.high < -row.value - (row.uncertainty or 0)
+    return is_open and base_unit(row.unit)[1] in ("A", "V")
 
 
 def _may_be_in_per_cent(limit: Limit, number: float) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from reports.conditions import is_at, phrase
+from reports.conditions import phrase
 from reports.limits import Limits
-from reports.limits_file import Plain
+from reports.missed_points import unmet_points
 from reports.project import plans_below
 from reports.stored_run import StoredRun
 from reports.unapplied import misspelt_names
@@ -16,14 +16,9 @@ def script_gaps(run: StoredRun, limits: Limits, plan: str, file: Path | None) ->
     others = limits.plans() - {plan}
     for other in sorted(others & plans_below(file.parent) if file and others else ()):
         yield f"{other}: a script does not run this plan"
-    sweeps = limits.sweeps(plan)
-    unmet: dict[str, list[Plain]] = {}  # a sweep that the script never names is not its own
-    for _, at in run.points(plan, limits):
-        for name in sweeps.keys() & at.keys():
-            left = unmet.get(name, sweeps[name])
-            unmet[name] = [p for p in left if not (at[name] == p or is_at(at[name], p))]
-    for name in sweeps:
-        for point in unmet.get(name, ()):
+    # A sweep that the script never names is not its own.
+    for name, points in unmet_points(run, limits, plan).items():
+        for point in points:
             where = phrase({name: point}, run.record.condition_units.get(plan, {}))
             yield f"{plan}: nothing was recorded at {where}"
     yield from (f"{plan}: {message}" for plan, message in misspelt_names(run))

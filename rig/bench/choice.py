@@ -13,6 +13,7 @@ from rig.bench.host import Host, Scenario, host_for
 from rig.bench.recorded import RecordedHost
 from rig.bench.replay import ReplayHost
 
+BENCH_VARIABLE = "RIG_BENCH"
 SIMULATOR_FOLDER = Path(__file__).parents[1] / "sim"
 
 
@@ -25,7 +26,7 @@ def default_simulation() -> dict[str, Any]:
 def usual_file(plans: Path = Path()) -> str:
     """RIG_BENCH, then bench.toml beside these plans or in this folder, else `sim`."""
     files = (str(plans / "bench.toml"), "bench.toml")
-    return os.environ.get("RIG_BENCH") or next(filter(os.path.lexists, files), "sim")
+    return os.environ.get(BENCH_VARIABLE) or next(filter(os.path.lexists, files), "sim")
 
 
 def choose_file(named: str | Path | None) -> BenchFile:

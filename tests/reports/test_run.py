@@ -90,6 +90,7 @@ def test_a_value_in_another_unit_is_an_error(open_run, reading):
     row = open_run().record("current", reading(1e-9, 0, "V"))
     assert row.verdict is Verdict.ERROR
     assert "the unit should be V, not A" in row.message
+    assert not row.limits
 
 
 def test_the_summary_tells_all_that_qualifies_a_verdict(open_run, reading):
