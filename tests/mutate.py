@@ -16,19 +16,24 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-JUDGING = [f"tests/reports/test_{name}.py" for name in ("verdicts", "limits", "run", "run_verdict")]
-GUARDING = [
-    f"tests/rig/bench/test_{name}.py" for name in ("safe_state", "guards", "bench", "interrupts")
+JUDGING = [
+    f"tests/reports/test_{name}.py"
+    for name in ("run_verdict", "limits", "verdicts", "run", "text_and_files", "recorded_values")
 ]
-JUDGES = ("verdicts", "measured", "limits", "limits_matching", "limits_merging", "run")
-KEEPERS = ("safety", "interrupts", "bench", "instruments")
-GUARDS = ("bench/pulse_watch", "bench/rail", "bench/roles/relays", "bench/roles/supply")
-GUARDS += ("bench/output", "devices/led_die/role")
-TESTS_OF = {f"reports/{name}.py": JUDGING for name in JUDGES}
-TESTS_OF["reports/run.py"] = JUDGING + GUARDING[1:3]  # a run outlasted by its bench
-TESTS_OF["reports/measurement_log.py"] = [*JUDGING, "tests/rig/bench/test_stimulus.py"]
-TESTS_OF |= {f"rig/bench/{name}.py": GUARDING for name in KEEPERS}
-TESTS_OF |= {f"rig/{name}.py": GUARDING for name in GUARDS}
+GUARDING = [
+    f"tests/rig/bench/test_{name}.py"
+    for name in ("safe_state", "interrupts", "latch", "switch_off", "bench", "guards", "stimulus")
+]
+JUDGES = ("verdicts", "measured", "limits", "limits_matching", "limits_merging", "row_judging")
+CONCLUDERS = ("run", "measurement_log", "tries", "conclusion", "safe_state")
+KEEPERS = ("safety", "interrupts", "bench", "instruments", "latch", "latched", "safe_state")
+KEEPERS += ("switch_off", "keeping", "stimulus", "output", "pulse_watch", "rail")
+KEEPERS += ("roles/relays", "roles/supply")
+OF_PLANS = [f"tests/fixtures/test_{name}.py" for name in ("keeping", "agreement", "owed")]
+TESTS_OF = {f"reports/{name}.py": JUDGING + OF_PLANS[2:] for name in JUDGES}
+TESTS_OF |= {f"reports/{name}.py": JUDGING + GUARDING[4:] + OF_PLANS[1:] for name in CONCLUDERS}
+TESTS_OF |= {f"rig/bench/{name}.py": GUARDING + OF_PLANS[:1] for name in KEEPERS}
+TESTS_OF["rig/devices/led_die/role.py"] = GUARDING
 SWAPS = [(" < ", " <= "), (" > ", " >= "), (" == ", " != "), (" is ", " is not ")]
 SWAPS += [(" in ", " not in "), (" and ", " or "), (" + ", " - "), (" | ", " & ")]
 SWAPS += [(new, old) for old, new in SWAPS]
@@ -93,6 +98,7 @@ def survives(file, source):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     signal.alarm(SECONDS)
     options = ["-x", "--disable-plugin-autoload", "-pno:cacheprovider", "-pno:unraisableexception"]
+    options += ["-m", "not (slow or study)"]
     with tempfile.TemporaryDirectory() as folder:
         status = pytest.main([*options, "--tb=no", f"--basetemp={folder}/tests", *TESTS_OF[file]])
     os._exit(status)
