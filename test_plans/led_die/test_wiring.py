@@ -3,6 +3,8 @@
 import pytest
 
 from rig import BoardFault
+from rig.devices.led_die.gate import may_overload
+from rig.devices.led_die.pin_faults import USE
 from rig.devices.led_die.wiring import CASES, wrongly_lit
 
 CURRENTS = {"none": "idle_current", "p2_low": "unlit_current"}
@@ -39,10 +41,17 @@ def test_no_short(gentle_wiring, record):
 
 
 @pytest.mark.gate
-def test_no_overload(gentle_wiring, needs, record):
+def test_no_overload(gentle_wiring, bench, record, setting):
     """The LEDs are not of a colour that would overload a pin at the full voltage."""
-    needs("die", "meter")
-    record("knee_current", gentle_wiring.lesser_low_pair())
+    if "die" in bench and "meter" in bench:
+        record("knee_current", gentle_wiring.lesser_low_pair())
+        return
+    vcc = setting("float_vcc")
+    if not (amps := gentle_wiring.pair_current(vcc, setting("current_limit"))):
+        pytest.skip("the die does not rest on a face, so red LEDs may overload a pin")
+    record("check_current", amps, case="pair")
+    if may_overload(amps, vcc, setting("drive_vcc")):
+        record.remark(f"This bench cannot rule out red LEDs. For those, {USE.format('red')}.")
 
 
 @pytest.mark.parametrize("case", CASES)

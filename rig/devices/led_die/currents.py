@@ -11,7 +11,9 @@ from drivers.accuracy import ErrorSources
 from drivers.errors import BenchError
 from drivers.reading import Reading
 from rig.bench.bench import Bench
+from rig.bench.roles.meter import CAREFUL
 from rig.devices.led_die.burden import CONTROLLER_AMPS, FEED_METER, Burden
+from rig.devices.led_die.faces import CHANNELS
 from rig.devices.led_die.ghost import ANY_SLOPE, SLOPE_STEP, Sample, log_slope, refer_to
 from rig.devices.led_die.powered import SETTLES, PoweredDie
 
@@ -80,15 +82,19 @@ class Currents:
         slope = self._slope_like_b(here, limit, "meter")
         return refer_to(vcc, here, slope).with_advice(amps.advice) if slope else amps
 
-    def read(self, meter: str, max_burden: float = MAX_BURDEN) -> Reading:
+    def read(self, meter: str, max_burden: float = MAX_BURDEN, cycles: float = CYCLES) -> Reading:
         """A meter's amps now. The card gives none back, so only the bench can be negative."""
         self._bench.clock.sleep(SETTLES)
-        amps: Reading = self._bench[meter].current(max_burden, CYCLES, floored=False)
+        amps: Reading = self._bench[meter].current(max_burden, cycles, floored=False)
         if amps.value < -3 * amps.uncertainty:
             raise BenchError(f"{meter} reads {amps}, so its leads are reversed; swap them")
         if self._zero and meter == "meter" and amps.value < ZERO_MATTERS * self._zero.uncertainty:
             amps -= self._zero
         return amps.floored()
+
+    def read_scan(self, meter: str) -> Reading:
+        """The mean over many frames. A slot may draw five times that, and drop five times more."""
+        return self.read(meter, MAX_BURDEN / len(CHANNELS), CAREFUL)
 
     def _slope_like_b(self, here: Sample, limit: float | None, meter: str) -> Reading | None:
         b = self.sample("B", here.setpoint, limit, meter)

@@ -10,6 +10,7 @@ from rig.devices.led_die.faces import CHANNEL_LEDS, LEVEL_OF, PIN_CHANNELS, PIN_
 USE = "give --limits test_plans/led_die/cards/{}.toml"
 FLOATING_AMPS = 5e-6  # the most that a card with nothing on a rail draws at the gate
 SHORTED_AMPS = 12e-3  # less may be a leak, or a short among LEDs that need more voltage
+RED_AMPS = 30e-3  # more than a pair of any colour draws at the gate
 FIRST_TESTS = ("test_undriven", "test_no_short")
 
 
@@ -25,7 +26,12 @@ def upsetting_everything(card: CardEvidence) -> Suspect | None:
 
 
 def _at_the_gate(card: CardEvidence) -> Suspect | None:
-    if card.seen.failed("knee_current"):
+    overloads = card.seen.tests_with("would_overload")
+    if card.seen.tests_with("short_scanning") or (
+        overloads and least(card.seen.rows("check_current")[-1]) > RED_AMPS
+    ):
+        return Suspect("LED 5 is shorted, or current leaks heavily elsewhere", ("led5_shorted",))
+    if overloads or card.seen.failed("knee_current"):
         return Suspect(f"the LEDs conduct early, as red ones do: {USE.format('red')}", ())
     if low := card.seen.failed("pull_up_level"):
         return _held_low(card, [int(str(row.conditions["pin"])) for row in low])

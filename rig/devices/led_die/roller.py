@@ -1,8 +1,9 @@
 """The die as it is played with: a supply on pi stands in for a button, a ramp or a knob."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
+from itertools import compress
 from typing import TypeVar
 
 from drivers.edges import Level, Traces
@@ -10,7 +11,7 @@ from drivers.errors import BoardFault
 from drivers.reading import Reading
 from rig.bench.bench import Bench
 from rig.bench.roles.supply import GuardedSupply
-from rig.devices.led_die.faces import CHANNEL_LEDS
+from rig.devices.led_die.faces import CHANNEL_LEDS, CHANNELS
 from rig.devices.led_die.frames import Frames
 from rig.devices.led_die.powered import PoweredDie
 from rig.devices.led_die.probe import lit_channels
@@ -71,6 +72,21 @@ class Roller(PoweredDie):
                 f"in {MAX_STOPS} rolls, the die never comes to rest on a {face}",
                 code="face_missing",
             )
+
+    def while_resting(self, faces: Collection[int], measure: Callable[[str], T]) -> T | None:
+        """Rolls one of `faces`, if pi can. `measure` gets the lit channels. None if they change."""
+
+        def between_looks() -> T | None:
+            for _ in range(MAX_STOPS // 2 if "die_input" in self._bench else 0):
+                if self._roll(self._vcc) in (0, *faces):
+                    break
+            if not (before := self._watch(GLANCE)).held_face:
+                return None
+            pattern = before.patterns[0]
+            found = measure("".join(compress(CHANNELS, map(int, pattern))))
+            return found if set(self._watch(GLANCE).patterns) == {pattern} else None
+
+        return self._following_pi(between_looks)
 
     def check_for_short(self) -> None:
         """A short holds its pin at a rail, so its channel stays on, or never comes on."""
