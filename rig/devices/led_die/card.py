@@ -73,6 +73,8 @@ class Card:
         lit = min((s.setpoint for s in samples if s.amps.low > dark_current), default=self.top)
         below = [s for s in samples if s.setpoint < lit]
         dark = max((s.setpoint for s in below if s.amps.high < dark_current), default=0.0)
+        if not dark and any(s.amps.low <= 0 for s in below):
+            return None  # the meter is too coarse to show the card dark at any Vcc
         unsure = [s.setpoint for s in below if s.setpoint > dark]
         spans = [(dark, min(unsure)), (max(unsure), lit)] if unsure else [(dark, lit)]
         low, high = max(spans, key=lambda span: span[1] - span[0])

@@ -11,7 +11,7 @@ from drivers.accuracy import ErrorSources
 from drivers.errors import BenchError
 from drivers.reading import Reading
 from rig.bench.bench import Bench
-from rig.bench.roles.meter import CAREFUL
+from rig.bench.roles.meter import CAREFUL, Overload
 from rig.devices.led_die.burden import CONTROLLER_AMPS, FEED_METER, Burden
 from rig.devices.led_die.faces import CHANNELS
 from rig.devices.led_die.ghost import ANY_SLOPE, SLOPE_STEP, Sample, log_slope, refer_to
@@ -22,14 +22,17 @@ MAX_BURDEN = 0.03  # volts. A shunt is known only by its bound, so the less it d
 RESTING_BURDEN = 0.25  # allows the range on which the meter waits between readings
 ALIKE = 0.3  # two channels within this share of each other have the same slope, within a tenth
 ZERO_MATTERS = 100  # times its uncertainty. A larger current may be on another range.
+COARSER = 5  # times the finest range's uncertainty: a handheld was left on another
 ADD_A_METER = "the supply's readback is too coarse: add a [meter] to the bench file"
 
 
 class Currents:
     """A case is a channel, `p2_low`, or `none` for pins that float."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, miswired: dict[str, str] | None = None) -> None:
+        """`miswired` gathers what is wrong with each meter's leads. Such a one is read no more."""
         self._bench, self._burden = bench, Burden(bench)
+        self._miswired = {} if miswired is None else miswired
         self._setting = ErrorSources("supply setting")
         self._samples: dict[tuple[str, float, str], Sample] = {}
         self._volts: dict[float, Reading] = {}
@@ -38,7 +41,7 @@ class Currents:
     def take_zero(self) -> None:
         """Reads the meter while the supply is off: a handheld's offset is as large as a ghost."""
         if "meter" in self._bench and not (self._bench.supply.setpoint or self._zero):
-            self._zero = self._bench.meter.current(cycles=CYCLES, floored=False)
+            self._zero = self._current("meter", MAX_BURDEN, CYCLES)
 
     def ghosts(self) -> list[Sample]:
         """All that have been taken with the pins floating, by rising Vcc."""
@@ -83,11 +86,9 @@ class Currents:
         return refer_to(vcc, here, slope).with_advice(amps.advice) if slope else amps
 
     def read(self, meter: str, max_burden: float = MAX_BURDEN, cycles: float = CYCLES) -> Reading:
-        """A meter's amps now. The card gives none back, so only the bench can be negative."""
+        """A meter's amps now."""
         self._bench.clock.sleep(SETTLES)
-        amps: Reading = self._bench[meter].current(max_burden, cycles, floored=False)
-        if amps.value < -3 * amps.uncertainty:
-            raise BenchError(f"{meter} reads {amps}, so its leads are reversed; swap them")
+        amps = self._current(meter, max_burden, cycles)
         if self._zero and meter == "meter" and amps.value < ZERO_MATTERS * self._zero.uncertainty:
             amps -= self._zero
         return amps.floored()
@@ -95,6 +96,23 @@ class Currents:
     def read_scan(self, meter: str) -> Reading:
         """The mean over many frames. A slot may draw five times that, and drop five times more."""
         return self.read(meter, MAX_BURDEN / len(CHANNELS), CAREFUL)
+
+    def _current(self, meter: str, max_burden: float, cycles: float) -> Reading:
+        """The card gives no current back, so only the bench can make it negative."""
+        if meter in self._miswired:
+            raise BenchError(self._miswired[meter])
+        try:
+            amps: Reading = self._bench[meter].current(max_burden, cycles, floored=False)
+        except Overload as error:
+            self._miswired[meter] = str(error)
+            raise
+        if amps.value < -3 * amps.uncertainty:
+            self._miswired[meter] = f"{meter} read {amps}, so its leads are reversed; swap them"
+            raise BenchError(self._miswired[meter])
+        finest = min(r.accuracy.uncertainty(0) for r in self._bench[meter].ranges if r.unit == "A")
+        if amps.low <= 0 and amps.uncertainty > COARSER * finest:
+            return amps.with_advice(f"read {meter} on its finest range")
+        return amps
 
     def _slope_like_b(self, here: Sample, limit: float | None, meter: str) -> Reading | None:
         b = self.sample("B", here.setpoint, limit, meter)
