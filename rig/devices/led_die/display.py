@@ -9,6 +9,7 @@ import numpy as np
 
 from drivers.edges import Edges, Level, Traces
 from drivers.errors import BoardFault
+from drivers.reading import Reading
 from rig.bench.bench import Bench
 from rig.devices.led_die.cycle import dwells, entries_of
 from rig.devices.led_die.faces import FACES, face_of, pattern_of
@@ -82,14 +83,15 @@ class Display(Roller):
             f"at speed {speed} the faces do not come round twice in {seconds} s", code="no_cycle"
         )
 
-    def watch_dwells(self, speed: int) -> dict[int, float]:
+    def watch_dwells(self, speed: int) -> dict[int, Reading]:
         """How long each face stays at a low speed, as a share of what is usual. 0 is never."""
         stays: list[tuple[str, int]] = []
         for entries in SLOW_ENTRIES:
             stays += self._spin(speed, entries * FRAME_SECONDS * 256 / speed).stays()
             if len(dwells(stays)) == len(FACES):
                 break
-        return dict.fromkeys(FACES, 0.0) | dwells(stays)
+        found = dwells(stays)  # a bare number over 10 would be taken for a mistaken per cent
+        return {face: Reading(found.get(face, 0.0), 0, "") for face in FACES}
 
     def _spin(self, speed: int, seconds: float) -> Frames:
         return self.while_doing(lambda: self._bench.die.spin(speed), lambda: self._watch(seconds))
