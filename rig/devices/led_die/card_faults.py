@@ -23,6 +23,7 @@ KINDS = {  # the limits file, then a pair's amps at 1.9 V and at 3 V, and the gh
     "red, with resistors": ("resistor", 1.8e-3, 12e-3, 24e-6),
 }
 BARE_AMPS = 3e-3  # of an old green pair at 3 V, through the resistor of a GPIO line
+BARE_BRIGHT_AMPS = 1.3e-3  # and of a bright green or white one
 UNPLUGGED = Suspect("the card is unplugged", ("card_absent",))
 SOUND_PATHS_DIFFER = 2e-6  # amps, at most
 
@@ -67,17 +68,18 @@ def _other_kind(card: CardEvidence) -> Suspect | None:
         return None
     if "B" not in lit and card.ghost(3.0) is None:  # the knee alone does not tell the kinds apart
         return None
-    is_dim = seen.failed("lit_current", "low")
-    if is_dim and set(lit) == {"B", "D"} and _is_near(lit["B"].base_value, BARE_AMPS, 1.4):
+    bare = lit["B"].base_value if set(lit) == {"B", "D"} else 0.0
+    if seen.failed("lit_current", "low") and _is_near(bare, BARE_AMPS, 1.4):
         return Suspect(f"the card looks bare, behind 330 Ω: {USE.format('bare')}", ())
     for colour, (file, knee, pair, ghost) in KINDS.items():
+        is_bare = file in ("ingan", "white") and _is_near(bare, BARE_BRIGHT_AMPS, 1.4)
         fits = _is_near(card.knee.base_value, knee, 2.2 if knee > 1e-3 else 6)
-        fits &= "B" not in lit or _is_near(lit["B"].base_value, pair, 1.4)
+        fits &= "B" not in lit or is_bare or _is_near(lit["B"].base_value, pair, 1.4)
         if (found := card.ghost(3.0)) is not None:
             fits &= _is_near(found, ghost, 3) if ghost else found < 0.5e-6
         is_leaky = (card.ghost(2.0) or 0) > (1e-6 if file == "white" else 0.1e-6)
         if fits and not is_leaky and (file != "green" or misfits > 1):
-            return Suspect(f"the LEDs look {colour}: {USE.format(file)}", ())
+            return Suspect(f"the LEDs look {colour}: {USE.format('bare_' * is_bare + file)}", ())
     if seen.failed("lit_current") and not _is_near(card.knee.base_value, 1.2e-3, 4):
         return Suspect("the LEDs are of another colour or type than the limits are for", ())
     return None
