@@ -1,11 +1,11 @@
 """The rig's own timing, on which every other timing verdict rests."""
 
-from rig.devices.rig_itself.timing import INSTRUMENTS, command_latencies, loop_back
+from rig.devices.rig_itself.timing import command_latencies, loop_back, timed_instruments
 
 
 def test_command_latency(bench, needs, record, setting):
     """Each instrument answers promptly."""
-    needs(*[name for name in INSTRUMENTS if name in bench] or ["supply"])
+    needs(*timed_instruments(bench) or ["supply"])
     repeats, vcc = int(setting("repeats")), setting("vcc")
     for instrument, latency in command_latencies(bench, repeats, vcc):
         record("command_latency", latency, instrument=instrument)

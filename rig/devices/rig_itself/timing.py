@@ -18,20 +18,26 @@ EDGE_SECONDS = 0.005  # long enough for even RPi.GPIO's callbacks to keep up
 STRAGGLER_SECONDS = 0.1  # the wait for the last edge
 
 
+def timed_instruments(bench: Bench) -> list[str]:
+    """Those that the bench can time. A meter that is read by hand would only time the operator."""
+    tables = bench.describe()["instruments"]
+    found = [name for name in INSTRUMENTS if name in bench and tables[name]["driver"] != "by_hand"]
+    return [name for name in found if name != "die" or "supply" in bench]
+
+
 def command_latencies(bench: Bench, repeats: int, vcc: float) -> Iterator[tuple[str, Reading]]:
     """The mean time that each instrument takes over its simplest harmless command."""
-    for name in INSTRUMENTS:
-        if name in bench and (name != "die" or "supply" in bench):
-            command = _simplest_command(bench, name, vcc)
-            command()  # the first also connects
-            times = [bench.timed(command) for _ in range(repeats)]
-            yield name, mean_of([(end - start) / 1e9 for start, end in times], "s")
+    for name in timed_instruments(bench):
+        command = _simplest_command(bench, name, vcc)
+        command()  # the first also connects
+        times = [bench.timed(command) for _ in range(repeats)]
+        yield name, mean_of([(end - start) / 1e9 for start, end in times], "s")
 
 
 def _simplest_command(bench: Bench, name: str, vcc: float) -> Callable[[], object]:
     if name == "die":
         bench.supply.apply(vcc)
-        bench.die.drive("E")
+        bench.die.float_pins()  # no gate need have looked for shorts
         return partial(bench.die.confirm)
     if name == "meter":
         return bench.meter.current
