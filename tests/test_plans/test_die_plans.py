@@ -139,6 +139,42 @@ def test_with_only_a_probe_the_resting_face_is_timed(run_plans, from_the_manual)
     assert [row["verdict"] for row in result.rows(name="frame_period")] == ["FAIL"]
 
 
+@pytest.mark.parametrize("meters", [{}, {"feed_meter": FEED_METER}])
+def test_with_only_a_probe_a_shorted_middle_led_stops_the_run(run_plans, bench_file, meters):
+    file = bench_file("supply", "die_probe", **meters)
+    result = run_plans(f"--bench={file}", "--fault=led5_shorted", plans=["faces"])
+    assert [test["test"] for test in result.tests(outcome="FAIL")] == ["test_no_short"]
+    assert (result.record["verdict"], result.rows(plan="faces")) == ("FAIL", [])
+    assert result.record["diagnosis"]["candidates"] == ["led5_shorted"]
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        "die",
+        "die feed_meter",
+        pytest.param("die_probe die_input meter", marks=pytest.mark.slow),
+        pytest.param("die_probe die_input feed_meter", marks=pytest.mark.slow),
+    ],
+)
+def test_red_leds_are_stopped_with_no_knee_to_see(run_plans, bench_file, worst_pin_amps, tables):
+    def run(card, *options):
+        feed = {"feed_meter": FEED_METER} if "feed_meter" in tables else {}
+        others = tables.replace("feed_meter", "").split()
+        file = bench_file("supply", *others, **feed, simulator={"card": card})
+        return run_plans(f"--bench={file}", "-k", "no_short or centre", *options, plans=["wiring"])
+
+    assert run("red").record["diagnosis"]["text"].endswith("cards/red.toml")
+    for sound in run("green"), run("red", f"--limits={FOLDER}/cards/red.toml"):
+        assert sound.tests(test="test_no_overload", outcome="PASS"), sound.output
+    assert worst_pin_amps() < PIN_RATING
+
+
+def test_a_bench_that_cannot_tell_red_leds_names_their_limits(run_plans, bench_file):
+    file = bench_file("supply", "die_probe", simulator={"card": "red"})
+    assert "cards/red.toml" in run_plans(f"--bench={file}", plans=["faces"]).output
+
+
 @pytest.mark.study
 def test_no_pin_is_ever_driven_into_a_short(run_plans, bench_file, worst_pin_amps, study_size):
     """Each short, on each card, with each plan picked alone. Half have the wrong card's limits."""
@@ -217,6 +253,46 @@ def test_reversed_meter_leads_are_the_bench_s_error(run_plans):
     assert "its leads are reversed" in result.output
 
 
+def typing(tmp_path, readings):
+    path = tmp_path / "typed.toml"
+    path.write_text(tomli_w.dumps({"version": 1, "meter of=current": readings}), "utf-8")
+    return f"--answers={path}"
+
+
+@pytest.mark.parametrize("refused", ["-31.02 mA", pytest.param("OL", marks=pytest.mark.slow)])
+def test_a_refused_reading_is_not_held_against_the_card(
+    run_plans, from_the_manual, tmp_path, refused
+):
+    readings = ["-0.2 uA", "-0.2 uA", "1.97 mA", "1.49 mA", refused, "31.02 mA", "3.3 uA"]
+    bench = from_the_manual("A die on a cheap bench")
+    result = run_plans(bench, typing(tmp_path, readings), plans=STATIC)
+    assert (result.record["verdict"], result.tests(outcome="FAIL")) == ("ERROR", [])
+    assert "diagnosis" not in result.record
+
+
+def test_a_handheld_left_on_milliamps_is_inconclusive(run_plans, from_the_manual, tmp_path):
+    readings = [f"{ma:.2f} mA" for ma in (0, 0, 1.97, 1.49, 0, 29.12, 0, 32.12, 0, 0, 0.06, 1.09)]
+    bench = from_the_manual("A die on a cheap bench")
+    result = run_plans(bench, typing(tmp_path, readings), plans=["ghost_glow"])
+    assert result.record["verdict"] == "INCONCLUSIVE"
+    assert re.search("glow_onset.*on its finest range", result.output)
+    assert typed(result) == len(readings)
+
+
+def test_the_operator_is_not_timed_as_a_meter(run_plans, from_the_manual, worst_pin_amps):
+    bench = from_the_manual("A die on a cheap bench")
+    result = run_plans(bench, "--fault=led5_shorted", plans=["rig_timing"])
+    timed = {row["conditions"] for row in result.rows(name="command_latency")}
+    assert timed == {"instrument=supply", "instrument=die"}
+    assert worst_pin_amps() < PIN_RATING
+
+
+def test_a_face_that_stays_thirty_times_too_long_is_a_failure(run_plans):
+    result = run_plans("--fault=p1_p2_bridged", "-k", "slow_spin", plans=["shuffle"])
+    assert result.record["verdict"] == "FAIL"
+    assert max(float(row["value"]) for row in result.rows(name="dwell")) > 10
+
+
 def test_four_dice_are_summed_on_one_wire(run_plans, bench_file):
     more = {f"die_{n}": {"role": "die", "driver": "led_die"} for n in (3, 4)}
     analyser = {"driver": "sigrok", "analyser": "fx2lafw", "channels": {"po": "D0"}}
@@ -277,6 +353,16 @@ def test_a_bare_card_is_told_its_limits_file(run_plans, from_the_manual):
     result = run_plans(from_the_manual("A bare card on a Raspberry Pi"), plans=["wiring"])
     assert "Diagnosis: the card looks bare" in result.output
     assert result.record["diagnosis"]["text"].endswith("cards/bare.toml")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("card", ["ingan", "white"])
+def test_a_bright_bare_card_is_told_of_limits_that_it_passes(run_plans, from_the_manual, card):
+    bench = from_the_manual("A bare card on a Raspberry Pi", simulator={"card": card})
+    wrong = run_plans(bench, BARE_LIMITS, plans=STATIC)
+    assert wrong.record["diagnosis"]["text"].endswith(f"cards/bare_{card}.toml"), wrong.output
+    own = run_plans(bench, f"--limits={FOLDER}/cards/bare_{card}.toml", plans=STATIC)
+    assert own.record["verdict"] == "PASS", own.output
 
 
 def test_with_no_meter_nothing_fails(run_plans, bench_file):
