@@ -18,10 +18,13 @@ from drivers.units import is_number
 from reports import limits_file
 from reports.analysis.proposal import Learned, Proposal, where_of
 from reports.analysis.yields import lookalike_serials
+from reports.conditions import Conditions
 from reports.errors import ReportError
-from reports.limits_matching import UNLIMITED, Kind, Limit
+from reports.limits_file import PlanLimits, Rule, Where
+from reports.limits_matching import UNLIMITED, Kind, Limit, matches
 from reports.loading import CHARACTERISTIC, Archive, read_archive
 from reports.statistics.tolerance import Values, bounds, tolerance_factor
+from reports.stored_run import StoredRun
 from reports.terminal import counted
 from reports.verdicts import Verdict
 
@@ -51,31 +54,49 @@ def learn_limits(
             "measure more known-good boards, each with its own --serial"
             + (f". Runs that failed were left out: {_ASK}" if failed else "")
         )
-    last = {plan: archive.runs[run] for plan, run in _last_runs(rows).items()}
+    last = _last_runs(archive, rows)
     limits = {plan: run.limits() for plan, run in last.items()}
+    kept = {plan: _rules(run, plan) for plan, run in last.items()}
     each = 1 - (1 - coverage) / len(samples)  # Bonferroni: a board must pass every one
     learned, loosened = [], []
     for key, sample in samples:
         plan, name, conditions, unit = key
         kind: Kind = "text" if sample["text"].notna().all() else "a number"
-        old = limits[plan].find(plan, name, last[plan].conditions(plan, conditions), unit, kind)
+        point = last[plan].conditions(plan, conditions)
+        old = limits[plan].find(plan, name, point, unit, kind)
         label = f"{plan}: {archive.label(plan, name, conditions)}"
         new = _learn_text(key, sample, old) if kind == "text" else _learn(key, sample, each, old)
         if new and new.boards_needed:
-            kept = "it has no limit" if old == UNLIMITED else "the old limit is kept"
-            archive.notes.append(f"{label}: it takes {_boards_needed(new)} to learn, so {kept}.")
+            so = "it has no limit" if old == UNLIMITED else "the old limit is kept"
+            archive.notes.append(f"{label}: it takes {_boards_needed(new)} to learn, so {so}.")
         if new and not (new.boards_needed and old == UNLIMITED):
             learned.append(new)
+            _drop_table_at(point, kept[plan].rules.get(name, {}))
             loosened += [f"{label}: {change}" for change in _loosened(old, new)]
     parameters = {plan: _parameters(run.record.limits.get(plan, {})) for plan, run in last.items()}
     boards = rows["board"].nunique()
     return Proposal(
-        boards, coverage, CONFIDENCE, source, parameters, learned, archive.notes, loosened
+        boards, coverage, CONFIDENCE, source, parameters, learned, archive.notes, loosened, kept
     )
 
 
-def _last_runs(rows: pd.DataFrame) -> dict[Any, int]:
-    return rows.groupby("plan")["run"].max().to_dict()
+def _last_runs(archive: Archive, rows: pd.DataFrame) -> dict[Any, StoredRun]:
+    """Whose limits are each plan's old ones: the last run that it teaches by, or else has it."""
+    last = {plan: run for run in archive.runs for plan in run.record.limits if plan != "version"}
+    taught = rows.groupby("plan")["run"].max()
+    return last | {plan: archive.runs[place] for plan, place in taught.items()}
+
+
+def _rules(run: StoredRun, plan: str) -> PlanLimits:
+    record = run.record
+    plans = limits_file.parse(record.limits, record.run_id, stored=record.version == 1)
+    return PlanLimits(rules=plans.get(plan, PlanLimits()).rules)
+
+
+def _drop_table_at(point: Conditions, rules: dict[Where, Rule]) -> None:
+    """A table that names fewer conditions stays, for the points that were not learned."""
+    for where in [each for each in rules if len(each) == len(point) and matches(each, point)]:
+        del rules[where]
 
 
 def _parameters(table: dict[str, Any]) -> dict[str, Any]:

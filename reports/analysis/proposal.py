@@ -15,6 +15,8 @@ from reports.csv_files import one_line
 from reports.digest import SOURCES
 from reports.terminal import counted
 
+_FILE_KEYS = "If this replaces a file that has `device`, `optional` or `scripts`, copy those lines."
+
 
 @dataclass(frozen=True)
 class Learned:
@@ -52,6 +54,8 @@ class Proposal:
     notes: list[str]
     loosened: list[str]
     """A line for each end that lets through what the old limits did not."""
+    kept: dict[str, limits_file.PlanLimits]
+    """Each plan's old tables, less those that a learned one replaces."""
 
     def toml(self) -> str:
         """A limits file, with the reason for each limit in a comment."""
@@ -60,11 +64,17 @@ class Proposal:
             f"confidence, {self.coverage * 100:g} % of boards like them lie inside all the learned "
             "limits at once, if their spread is normal (log-normal for positive quantities)."
         )
-        head = [claim, *filter(None, [SOURCES.get(self.source)]), *self.notes]
+        head = [claim, *filter(None, [SOURCES.get(self.source)]), *self.notes, _FILE_KEYS]
         parts = [_comment(head) + f"version = {limits_file.VERSION}\n"]
-        for plan in dict.fromkeys(limit.plan for limit in self.limits):
+        taught = (limit.plan for limit in self.limits)
+        for plan in dict.fromkeys([*taught, *self.kept]):
             parts += [tomli_w.dumps({plan: self.parameters[plan]})] if self.parameters[plan] else []
-            parts += [_table(limit) for limit in self.limits if limit.plan == plan]
+            kept = self.kept[plan]
+            if tables := limits_file.spell(kept):
+                parts.append(
+                    _comment(["Kept from the old limits."]) + tomli_w.dumps({plan: tables})
+                )
+            parts += [_table(limit, kept) for limit in self.limits if limit.plan == plan]
         return "\n".join(parts)
 
 
@@ -73,7 +83,7 @@ def where_of(conditions: str) -> limits_file.Where:
     return tuple(sorted((key, comparable(value)) for key, value in decode(conditions).items()))
 
 
-def _table(limit: Learned) -> str:
+def _table(limit: Learned, kept: limits_file.PlanLimits) -> str:
     table: dict[str, Any]
     if limit.text is not None:
         table, seen = {"text": limit.text}, "the same"
@@ -81,7 +91,9 @@ def _table(limit: Learned) -> str:
         ends = {"low": limit.low, "high": limit.high}
         ends = {"equal": limit.low} if limit.low == limit.high else ends
         table = {key: _written(end, limit) for key, end in ends.items()}
-        table |= {"acceptance": "simple"} if limit.simple else {}
+        others = kept.rules.get(limit.name, {}).values()
+        if limit.simple or any("acceptance" in rule.terms for rule in others):
+            table["acceptance"] = "simple" if limit.simple else "guarded"
         extremes = (units.engineering(end, limit.unit, 5) for end in (limit.least, limit.most))
         seen = " to ".join(dict.fromkeys(extremes))
     if limit.conditions:

@@ -29,7 +29,7 @@ def learn(
         with writing(output):
             output.write_text(proposal.toml(), encoding="utf-8")
     if json:
-        typer.echo(as_json(proposal))
+        typer.echo(as_json({key: value for key, value in vars(proposal).items() if key != "kept"}))
     elif output:
         sizes = counted(len(proposal.limits), "limit"), counted(proposal.boards, "board")
         typer.echo(f"Wrote {sizes[0]} from {sizes[1]} to {output}. Read its comments before use.")

@@ -12,7 +12,7 @@ from reports.analysis.learning import learn_limits
 from reports.analysis.trending import trend_of
 from reports.limits import Limits
 from reports.verdicts import Verdict
-from rig import Reading
+from rig import Reading, Waveform
 
 RUNS = [Path("runs")]
 V1 = Path(__file__).parents[1] / "formats/v1/run"
@@ -119,6 +119,54 @@ def test_a_limit_in_per_cent_is_learned_in_per_cent(boards, make):
     _, limits = boards('x.low = "50 %"', map(make, [0.86, 0.861, 0.862, 0.859]))
     low, high = limits.find("glow", "x", {})[:2]
     assert 0.8 < low < 0.859 < 0.862 < high < 0.9
+
+
+def learned_alone():
+    """The learned file in place of the old one. It must do as an override of that too."""
+    Path("new.toml").write_text(learn_limits(RUNS, 0.999).toml(), "utf-8")
+    assert judge_again(RUNS, Path("new.toml")).passed
+    return Limits.load(Path("new.toml"))
+
+
+def test_what_is_not_learned_is_kept_from_the_old_limits(open_run, toml):
+    old = toml("""
+        [glow]
+        fw.text = "1.10"
+        mac.matches = "02:.."
+        v.high = [["0 s", "2 V"], ["1 s", "3 V"]]
+        shown.equal = "face"
+        x = { high = 9, acceptance = "simple", "n=1.0" = { low = 1, acceptance = "guarded" } }
+        [other]
+        vin = ["5 V"]
+        y.low = "1 mA"
+    """)
+    for n in range(5):
+        with open_run(limits=old, serial=f"n{n}") as run:
+            run.record("fw", "1.10"), run.record("mac", f"02:0{n}"), run.record("shown", 1, face=1)
+            run.record("v", Waveform([0, 0.5, 1], [0, 1, 1], 0.01, "V"))
+            run.record("x", 5 + n / 100, n=1), run.record("x", 5, n=2 + n)
+    was, now = Limits.load(old), learned_alone()
+    for name in ("fw", "mac", "v"):
+        assert now.describe()["glow"][name] == was.describe()["glow"][name]
+    assert now.describe()["other"] == was.describe()["other"]
+    assert now.find("glow", "shown", {"face": 6})[:2] == (6, 6)
+    assert now.find("glow", "x", {"n": 2})[:3] == (-float("inf"), 9, True)
+    low, high, simple = now.find("glow", "x", {"n": 1})[:3]
+    assert (4 < low < 5 < high < 6, simple) == (True, False)
+
+
+@pytest.mark.parametrize("unit", ["%", "mA", "V", ""])
+def test_a_bare_limit_that_is_kept_keeps_its_meaning(open_run, toml, unit):
+    def verdict(limits, value, n, serial=""):
+        with open_run(limits=limits, serial=serial) as run:
+            return run.record("x", Reading(value, 0.01, unit), n=n).verdict
+
+    old = toml("[glow]\nx.high = 90")
+    for n in range(5):
+        verdict(old, 80 + n / 100, 1, f"n{n}")
+    new = learned_alone()
+    cases = [(80, 1), (85, 1), (85, 2), (95, 2)]
+    assert [verdict(new, *case) for case in cases] == ["PASS", "FAIL", "PASS", "FAIL"]
 
 
 @pytest.mark.parametrize("sweep", ['["2.2 V", "3.3 V"]', '["3.3 V"]'])
