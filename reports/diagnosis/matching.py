@@ -52,11 +52,15 @@ class Fit(NamedTuple):
 
 def diagnose(dictionary: FaultDictionary, run: Signature) -> Diagnosis:
     """The likeliest fault of each part that the tests cannot tell apart, or none."""
-    if _Space(dictionary, run, dictionary.keys).is_sound:
+    complaints = run.complaints
+    if not complaints and _Space(dictionary, run, dictionary.keys).is_sound:
         return Diagnosis("its values are like those of sound units, so the limits may be too tight")
     space = _Space(dictionary, run, _moving_keys(dictionary))
-    fits = [fit for fault in dictionary.faults if (fit := space.fit(fault)).chi_square <= space.cut]
-    if space.is_sound or not fits:
+    suspects = [fault for fault in dictionary.faults if _shows_any(fault, complaints)]
+    if not suspects and not space.is_sound:
+        suspects = dictionary.faults
+    fits = [fit for fault in suspects if (fit := space.fit(fault)).chi_square <= space.cut]
+    if not fits:
         return Diagnosis("it is like no known fault")
     fits.sort(key=lambda fit: -fit.log_chance)
     chances: defaultdict[str, float] = defaultdict(float)
@@ -75,6 +79,11 @@ def spread_of(nominal: Sequence[float | None], sound: Sequence[Point]) -> Floats
     """The covariance of sound units' values, about the nominal ones."""
     offsets = np.nan_to_num(np.array([p.values for p in sound], float) - np.array(nominal, float))
     return np.asarray(offsets.T @ offsets / len(sound))
+
+
+def _shows_any(fault: FaultPath, complaints: set[tuple[str, str]]) -> bool:
+    """Whether, at any size, it fails one of these texts, or ends one of these tests in that way."""
+    return any(complaints & point.symptoms.items() for point in fault.points)
 
 
 def _moving_keys(dictionary: FaultDictionary) -> set[str]:
@@ -105,7 +114,8 @@ class _Space:
         correlation = (spread + np.diag(alone)) / np.outer(scale, scale)
         self._whiten = np.linalg.inv(np.linalg.cholesky(correlation)) / scale
         self.cut = _chi_square_quantile(1 - MISS_RISK, max(len(held), 1))
-        self.is_sound = self.chi_square(self._nominal, self._nominal)[0] <= self.cut
+        self.is_sound = self.chi_square(self._nominal, self._nominal, symptoms=False)[0] <= self.cut
+        """Whether its values alone are those of a sound unit."""
 
     def fit(self, fault: FaultPath) -> Fit:
         """How near its path comes, and the chance of this run among all its sizes."""
@@ -114,7 +124,7 @@ class _Space:
         chance = sum(share * math.exp((least - chi_square) / 2) for chi_square, share in stretches)
         return Fit(fault, least, math.log(chance + 1e-300) - least / 2)
 
-    def chi_square(self, start: Point, end: Point) -> tuple[float, float]:
+    def chi_square(self, start: Point, end: Point, *, symptoms: bool = True) -> tuple[float, float]:
         """The run's distance to the nearest place between two points, and theirs apart."""
         first, last = self._array(start), self._array(end)
         first, last = np.where(np.isnan(first), last, first), np.where(np.isnan(last), first, last)
@@ -124,6 +134,7 @@ class _Space:
         unlike = np.isnan(first).sum() + sum(
             text not in (self._symptom(start, key, text), self._symptom(end, key, text))
             for key, text in self._symptoms.items()
+            if symptoms
         )
         miss = offset - share * along
         return float(miss @ miss + SYMPTOM_CHI_SQUARE * unlike), float(np.linalg.norm(along))

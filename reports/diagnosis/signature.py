@@ -36,7 +36,7 @@ class Signature:
         for row in run.rows():
             key = advice_key(row.plan, row.name, encode(row.conditions))
             if row.text is not None:
-                signature.symptoms[key] = "FAIL" if row.verdict is Verdict.FAIL else ""
+                signature._note(key, "FAIL" if row.verdict is Verdict.FAIL else "")
             elif is_number(row.value) and (key in counts or len(counts) < MAX_VALUES):
                 counts[key] += 1
                 mean = signature.values.get(key, 0.0)
@@ -44,8 +44,18 @@ class Signature:
                 expanded = rescale(row.uncertainty or 0.0, base_unit(row.unit)[0])
                 signature.deviations[key] = min(expanded / COVERAGE_FACTOR, math.ldexp(1, 200))
         for test in run.tests():
-            signature.symptoms[f"{test.plan}::{test.test} {test.conditions}".rstrip()] = _why(test)
+            signature._note(f"{test.plan}::{test.test} {test.conditions}".rstrip(), _why(test))
         return signature
+
+    @property
+    def complaints(self) -> set[tuple[str, str]]:
+        """The symptoms that no sound unit has."""
+        return {(key, text) for key, text in self.symptoms.items() if text not in ("", SKIPPED)}
+
+    def _note(self, key: str, symptom: str) -> None:
+        """A repeat that went well does not undo one that did not."""
+        if self.symptoms.get(key, "") in ("", SKIPPED):
+            self.symptoms[key] = symptom
 
 
 def settings_of(limits: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import pytest
 from reports.diagnosis.dictionary import FaultDictionary, FaultPath, Point
 from reports.diagnosis.matching import diagnose
 from reports.diagnosis.signature import Signature, settings_of
+from reports.stored_run import StoredRun
 
 KEYS = ["a", "b", "c", "d"]
 TEST = "plan::test"
@@ -77,12 +78,31 @@ def test_a_value_that_no_simulated_unit_moves_hides_no_fault_and_names_none():
         (run(40, 10, 10, 10), "like no known fault"),
         (run(16, 10, 10, 13), "like no known fault"),
         (run(symptom="on fire"), "like no known fault"),
+        (run(10, 10, 10, 10, symptom="on fire"), "like no known fault"),
         (run(10.2, 10, 9.9, 10), "like those of sound units"),
     ],
 )
 def test_it_says_when_it_does_not_know(seen, words):
     found = diagnose(KNOWN, seen)
     assert (list(found.candidates), words in found.text) == ([], True)
+
+
+@pytest.mark.parametrize("key", [TEST, "plan.version"])
+@pytest.mark.parametrize("first", [10, 10.35, 10.6])
+def test_a_symptom_points_to_the_faults_that_show_it_and_never_to_the_limits(key, first):
+    old = Point(growth=1, values=[10] * 4, symptoms={key: "FAIL"})
+    known = dictionary(R1_high=[20, 10, 10, 10], U1_old=old)
+    known.nominal.symptoms[key] = ""
+    seen = run(first, 10, 10, 10)
+    seen.symptoms[key] = "FAIL"
+    found = diagnose(known, seen)
+    assert found.text == ("U1_old" if first < 10.5 else "it is like no known fault")
+
+
+def test_a_text_that_failed_once_stays_a_symptom(run_with):
+    with run_with('fw.text = "1.10"') as made:
+        made.record("fw", "1.9"), made.record("fw", "1.10")
+    assert Signature.of(StoredRun(made.folder)).complaints == {("glow.fw", "FAIL")}
 
 
 def test_it_picks_no_four_from_five_that_are_alike():
