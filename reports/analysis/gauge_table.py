@@ -3,8 +3,10 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
+from statistics import median
 
 import pandas as pd
 
@@ -14,17 +16,26 @@ from reports.csv_files import separator
 from reports.errors import ReportError, read_typed_file
 
 _ID = r"s?([ _]?(#|no\.?|nr\.?|number|id|name))?"
+_NTH_TRIAL = (
+    r"(trial|run|rep|repeat|replicate|reading|measurement|value)[ _#.]*\d{1,2}"
+    r"|(\d(st|nd|rd|th)|first|second|third|fourth|fifth)( trial)?"
+)
 _ROLES = {
     "part": rf"(part|serial){_ID}",
     "operator": rf"(operator|appraiser|inspector){_ID}",
     "value": r"(value|measurement|reading|result)s?",
     "repeat": rf"(trial|repeat|replicate){_ID}",
-    "trial": r"(t|trial|run|rep|repeat|replicate|reading|measurement|value)?[ _#.]*\d{1,2}"
-    r"|\d(st|nd|rd|th)( trial)?",
+    "trial": rf"t?[ _#.]*\d{{1,2}}|{_NTH_TRIAL}",
     "each part": r"(p|part)[ _#.]*\d{1,3}",
 }
 _LABELS, _ACROSS = ("part", "operator", "repeat"), ("trial", "each part")
 _SUMMARY = re.compile(r"(\w+ )?(average|avg|ave|mean|range|total)s?[.:]?", re.IGNORECASE)
+_NO_READING = re.compile(
+    r"\b(average|avg|ave|mean|median|x.?bar|range|total|sum|min(imum)?|max(imum)?|sd|std|stdev"
+    r"|nominal|ref|reference|target|master|limit|[lu]sl|tolerance|order)s?\b"
+    r"|^\W*(r|result|no|nr|row|#)\W*($|[(\[])",
+    re.IGNORECASE,
+)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 
 
@@ -78,6 +89,10 @@ def _entries(lines: list[str], start: int, delimiter: str) -> Iterator[dict[str,
     rows = [(line, cells) for line, cells in rows if _is_measured(roles, cells)]
     used = {at for _, cells in rows for at, cell in enumerate(cells) if cell}
     roles = ["" if role in _ACROSS and at not in used else role for at, role in enumerate(roles)]
+    if set(roles) & set(_ACROSS):
+        columns = list(zip_longest(headings, *(cells for _, cells in rows), fillvalue=""))
+        _check_direction(roles, columns)
+        _check_unread(roles, columns)
     labels: dict[str, str] = {}
     for line, cells in rows:
         if any(cells[len(roles) :]):
@@ -104,10 +119,50 @@ def _check_headings(roles: list[str], headings: list[str]) -> None:
         raise ReportError("its headings differ in unit; give all values in one")
 
 
+def _check_direction(roles: list[str], columns: list[tuple[str, ...]]) -> None:
+    """Bare numbers head whatever the rows are not, so the rows must be what their heading says."""
+    by_role = dict(zip(roles, columns, strict=False))
+    for role, across, other, pattern in (
+        ("part", "trial", "Trial", _NTH_TRIAL),
+        ("repeat", "each part", "Part", _ROLES["each part"]),
+    ):
+        if role in by_role and across in by_role and by_role[across][0].strip().isdecimal():
+            heading, *cells = by_role[role]
+            if cell := next((each for each in cells if re.fullmatch(pattern, each.lower())), ""):
+                raise ReportError(
+                    f"the column {heading!r} holds {cell!r}, so it is unclear whether parts or "
+                    f"trials go across; if its rows are {other.lower()}s, head it {other}"
+                )
+
+
+def _check_unread(roles: list[str], columns: list[tuple[str, ...]]) -> None:
+    """Under an unknown heading, numbers of the readings' size may be more readings."""
+    found = [
+        (role, each[0], _numbers(each[1:])) for role, each in zip(roles, columns, strict=False)
+    ]
+    read = [number for role, _, numbers in found if role in _ACROSS for number in numbers]
+    for at, (role, heading, numbers) in enumerate(found):
+        unknown = not role and numbers and not _NO_READING.search(heading)
+        if unknown and read and abs(median(numbers) - median(read)) <= max(read) - min(read):
+            like = "Trial 3" if "trial" in roles else "Part 3"
+            raise ReportError(
+                f"column {at + 1}, {heading!r}, seems to hold readings; "
+                f"give it a heading such as {like}, or delete it"
+            )
+
+
+def _numbers(cells: tuple[str, ...]) -> list[float]:
+    found = []
+    for cell in cells:
+        with suppress(ReportError):
+            found.append(_number(0, cell)[0])
+    return found
+
+
 def _is_measured(roles: list[str], cells: list[str]) -> bool:
     """Empty rows, repeated headings and a form's rows of averages and ranges are not."""
     labels = {role: cell for role, cell in zip(roles, cells, strict=False) if role in _LABELS}
-    unnumbered = re.fullmatch(r"\D+", labels.get("repeat", ""))
+    unnumbered = re.fullmatch(rf"(?!{_NTH_TRIAL})\D+", labels.get("repeat", "").lower())
     summary = unnumbered or any(map(_SUMMARY.fullmatch, labels.values()))
     return any(cells) and _roles(cells) != roles and not summary
 
