@@ -7,7 +7,6 @@ stay the only record: the cache follows them, and is made again if it is deleted
 import os
 import sqlite3
 import threading
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,13 +15,21 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from reports.analysis.yields import Yield, causes_in, counted_verdicts, folded, yield_from
+from reports.analysis.yields import (
+    REPLAYED,
+    Attempt,
+    Yield,
+    attempt_of,
+    folded,
+    pareto,
+    units_of,
+    yield_of,
+)
 from reports.errors import ReportError
 from reports.run_record import FILE_NAME
 from reports.stored_run import StoredRun
-from reports.verdicts import Verdict
 
-CACHE = ".history-1.sqlite"
+CACHE = ".history-2.sqlite"
 SHIFT_BREAK = timedelta(hours=4)
 """A pause this long ends a shift."""
 MAX_FOUND = 200
@@ -35,24 +42,6 @@ CREATE TABLE IF NOT EXISTS runs (
 CREATE INDEX IF NOT EXISTS by_serial ON runs (serial);
 CREATE INDEX IF NOT EXISTS by_time ON runs (started);
 """
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """One run of one unit."""
-
-    folder: str
-    """The run's folder, relative to the folder of runs."""
-    serial: str
-    operator: str
-    started: datetime
-    source: str
-    outcome: str
-    complete: bool
-    causes: list[str]
-    """What the unit failed on."""
-    counted: list[Verdict]
-    """What it adds to the yield: nothing for a bench's error, and two verdicts after a retry."""
 
 
 @dataclass(frozen=True)
@@ -99,8 +88,13 @@ class History:
         return self.of_serial(part) + self._select(others, folded(part), limit=MAX_FOUND)
 
     def latest(self, source: str | None = None) -> Attempt | None:
-        """The newest run, of simulated or of measured ones if `source` says which."""
-        return next(iter(self._select("?1 IS NULL OR source = ?1", source, limit=1)), None)
+        """The newest run of this source, or else the newest that is no replay."""
+        where = "source = ?1 OR ?1 IS NULL AND source != ?2"
+        return next(iter(self._select(where, source, REPLAYED, limit=1)), None)
+
+    def replays(self, since: datetime) -> list[Attempt]:
+        """They belong to no shift."""
+        return self._select("source = ? AND started >= ?", REPLAYED, since.timestamp())
 
     def shift(self, operator: str, source: str, until: datetime | None = None) -> Shift:
         """This operator's runs back from now, or from `until`, to their last long pause."""
@@ -110,19 +104,13 @@ class History:
                 attempts.append(attempt)
             elif attempts:
                 break
-        verdicts: dict[str, list[Verdict]] = {}
-        for serial in {folded(each.serial) for each in attempts if each.counted} - {""}:
-            alike = [each for each in self.of_serial(serial) if each.source == source]
-            verdicts[alike[0].serial] = [v for each in reversed(alike) for v in each.counted]
-        units = defaultdict(set)
-        for attempt in attempts:
-            for cause in attempt.causes:
-                units[cause].add(folded(attempt.serial))
-        commonest = Counter({cause: len(units[cause]) for cause in sorted(units)})
-        uncounted = sum(not (each.counted and each.serial) for each in attempts)
-        others = {"stopped, incomplete, without a serial or with a bench error": uncounted}
-        found = yield_from(verdicts, others if uncounted else {})
-        return Shift(attempts, found, commonest.most_common(MAX_CAUSES))
+        serials = {folded(each.serial) for each in attempts if each.counted} - {""}
+        others = (each for serial in serials for each in self.of_serial(serial) if each.counted)
+        ever = {*attempts, *(each for each in others if each.source == source)}
+        in_order = sorted(ever, key=lambda each: each.started)
+        found = yield_of(in_order, units_of([each.serial for each in in_order], []))
+        failures = pareto(attempts, units_of([each.serial for each in attempts], []))
+        return Shift(attempts, found, [(each.cause, each.units) for each in failures[:MAX_CAUSES]])
 
     def _back_to_a_break(self, source: str, later: datetime) -> Iterator[Attempt]:
         """A shift is taken to last a day at most."""
@@ -150,7 +138,7 @@ class History:
 
     def _read(self, name: str, stamp: str) -> None:
         try:
-            attempt = _attempt_in(self.folder / name, name)
+            attempt = attempt_of(StoredRun(self.folder / name), name, [])
         except ReportError as error:
             self.unreadable.append(str(error))
             self._cache.execute("DELETE FROM runs WHERE folder = ?", [name])
@@ -158,16 +146,6 @@ class History:
         facts = (attempt.started.timestamp(), folded(attempt.serial), attempt.source)
         row = (name, stamp, *facts, _ATTEMPT.dump_json(attempt))
         self._cache.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", row)
-
-
-def _attempt_in(folder: Path, name: str) -> Attempt:
-    run = StoredRun(folder)
-    record = run.record
-    last = set() if record.verdict is Verdict.PASS else causes_in(run, [])
-    any_try = causes_in(run, [], every_try=True) if record.retried else last
-    counted = counted_verdicts(record, last, any_try)
-    facts = (record.serial, record.operator, record.started, record.source)
-    return Attempt(name, *facts, str(record.outcome), record.complete, sorted(any_try), counted)
 
 
 def _stamps(top: str, below: str = "") -> Iterator[tuple[str, str]]:

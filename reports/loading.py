@@ -18,6 +18,7 @@ from reports.csv_files import original, text_in
 from reports.errors import ReportError
 from reports.run_record import FILE_NAME, RunRecord
 from reports.stored_run import MEASUREMENTS, StoredRun, number, verdict_of
+from reports.terminal import counted
 
 if TYPE_CHECKING:
     import numpy as np
@@ -85,7 +86,7 @@ def load_runs(folder: str | Path) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    archive = _read_as_stored([Path(folder)], _STORED)
+    archive = _read_as_stored([Path(folder)], _STORED, replays=True)
     for note in archive.notes:
         warnings.warn(note, stacklevel=2)
     frame = archive.frame
@@ -166,9 +167,19 @@ def _share_equal_parts(record: RunRecord, recent: Iterable[RunRecord]) -> None:
     record.model_fields_set.clear()  # 2 kB, of which nothing here makes use
 
 
+def is_replay(record: RunRecord) -> bool:
+    """Whether it played another run back, and so measured nothing."""
+    return bool((record.model_extra or {}).get("replay_of"))
+
+
+def replays_note(count: int) -> str:
+    """Tells that so many replays are in no figure."""
+    return f"left out {counted(count, 'replay')}: only the run that was replayed measured the unit"
+
+
 def read_archive(folders: Iterable[Path]) -> Archive:
-    """The runs under these folders, with each quantity in the unit of its latest value."""
-    archive = _read_as_stored(folders, _ANALYSED)
+    """The runs that are no replays, with each quantity in the unit of its latest value."""
+    archive = _read_as_stored(folders, _ANALYSED, replays=False)
     frame = archive.frame
     units = {(plan, name, unit) for plan, name, _, unit in archive.places}
     if len(units) == len({each[:2] for each in units}):
@@ -184,7 +195,7 @@ def read_archive(folders: Iterable[Path]) -> Archive:
     return Archive(archive.runs, frame, archive.notes)
 
 
-def _read_as_stored(folders: Iterable[Path], names: Iterable[str]) -> Archive:
+def _read_as_stored(folders: Iterable[Path], names: Iterable[str], *, replays: bool) -> Archive:
     import pandas as pd
 
     notes: list[str] = []
@@ -192,7 +203,11 @@ def _read_as_stored(folders: Iterable[Path], names: Iterable[str]) -> Archive:
     columns: dict[str, Any] = {
         name: array(_PACKED[name]) if name in _PACKED else [] for name in ("run", *names)
     }
-    for run in open_runs(folders, notes):
+    opened = open_runs(folders, notes)
+    wanted = [run for run in opened if replays or not is_replay(run.record)]
+    if left_out := len(opened) - len(wanted):
+        notes.insert(0, replays_note(left_out))
+    for run in wanted:
         try:
             found = _columns_of(run, len(runs))
             for name, column in columns.items():
@@ -201,7 +216,7 @@ def _read_as_stored(folders: Iterable[Path], names: Iterable[str]) -> Archive:
         except ReportError as error:
             notes.append(f"left out: {error}")
     if not runs:
-        raise ReportError(f"no run could be read; {notes[0]}")
+        raise ReportError(f"no run could be used; {notes[0]}")
     types = dict.fromkeys(columns, "str") | dict.fromkeys(_NUMBERS, "float") | {"run": "int"}
     types |= {"waveform": "int", "text": "object"}  # as "str", no text would be "None"
     series = {name: _series(columns.pop(name), types[name]) for name in [*columns]}

@@ -11,6 +11,7 @@ import pandas as pd
 
 from drivers.units import engineering, is_number, parse
 from reports.analysis.gauge_table import read_gauge_table
+from reports.analysis.yields import units_of
 from reports.digest import SOURCES
 from reports.errors import ReportError
 from reports.loading import CHARACTERISTIC, read_archive
@@ -21,6 +22,8 @@ LEGEND = [
     "EV repeatability, AV reproducibility, GRR both, PV part variation: standard deviations.",
     "Under 10 % is good, and over 30 % is poor; ndc, the classes told apart, should be 5 or more.",
 ]
+_TEXT = "a text has no variation to divide"
+_SAME = "every value is the same, so there is no variation to divide"
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,15 @@ def gauge_runs(folders: Iterable[Path]) -> GaugeStudy:
     notes = [*filter(None, [SOURCES.get(archive.require_one_source())]), *archive.notes]
     records = [run.record for run in archive.runs]
     notes += [f"left out: {each.run_id} is {each.outcome}" for each in records if not each.finished]
+    finished = {place: each for place, each in enumerate(records) if each.finished}
+    serials = [each.serial for each in finished.values()]
+    parts = units_of(serials, notes) if any(serials) else ["(no serial)"] * len(serials)
     runs = pd.DataFrame(
-        [(each.serial, each.operator, each.finished) for each in records],
-        columns=["part", "operator", "finished"],
+        [(part, r.operator, r.run_id) for part, r in zip(parts, finished.values(), strict=True)],
+        index=list(finished),
+        columns=["part", "operator", "run_id"],
     )
-    rows = archive.frame.join(runs, on="run").query("finished")
+    rows = archive.frame.join(runs[runs["part"] != ""], on="run", how="inner")
     results = []
     obstacles: dict[str, list[str]] = {}
     key: Any
@@ -103,7 +110,9 @@ def gauge_runs(folders: Iterable[Path]) -> GaugeStudy:
         except ReportError as error:
             obstacles.setdefault(str(error), []).append(label)
     if not results:
-        raise ReportError(next(iter(obstacles), "no finished run has a value; repeat the runs"))
+        for why in sorted(obstacles, key=lambda why: why in (_TEXT, _SAME)):  # the mendable first
+            raise ReportError(f"{_some(obstacles[why])}: {why}")
+        raise ReportError("no finished run has a value; repeat the runs")
     notes += [f"left out {_some(labels)}: {why}" for why, labels in obstacles.items()]
     return GaugeStudy(results, notes)
 
@@ -113,8 +122,12 @@ def _some(labels: list[str]) -> str:
 
 
 def _trials(group: pd.DataFrame) -> pd.DataFrame:
-    if not all(map(is_number, group["value"])):
-        raise ReportError("a run has no value for it")
+    if lacking := list(dict.fromkeys(group["run_id"][~group["value"].map(is_number)])):
+        if group["text"].notna().all():
+            raise ReportError(_TEXT)
+        raise ReportError(
+            f"no number in run {_some(lacking)}; move such runs out of the study, and repeat them"
+        )
     return group.groupby(["part", "operator", "run"], as_index=False)[["value"]].mean()
 
 
@@ -127,7 +140,7 @@ def _study(rows: pd.DataFrame) -> Study:
     shape = rows["part"].nunique(), rows["operator"].nunique(), -1
     study = rows.sort_values(["part", "operator"])["value"].to_numpy(float).reshape(shape)
     if not np.ptp(study):
-        raise ReportError("every value is the same, so there is no variation to divide")
+        raise ReportError(_SAME)
     return study
 
 
@@ -139,7 +152,8 @@ def _check_balance(rows: pd.DataFrame) -> None:
             if (found := counts.get((part, operator), 0)) != usual:
                 raise ReportError(
                     f"part {part!r} has {counted(found, 'trial')} by operator {operator!r}, not "
-                    f"{usual}; each operator must measure each part equally often, at least twice"
+                    f"{usual}; each operator must measure each part equally often, at least twice, "
+                    "so add trials or take some out"
                 )
 
 

@@ -17,7 +17,7 @@ from drivers import units
 from drivers.units import is_number
 from reports import limits_file
 from reports.analysis.proposal import Learned, Proposal, where_of
-from reports.analysis.yields import lookalike_serials
+from reports.analysis.yields import units_of
 from reports.conditions import Conditions
 from reports.errors import ReportError
 from reports.limits_file import PlanLimits, Rule, Where
@@ -44,7 +44,6 @@ def learn_limits(
         raise ReportError(f"a coverage of {coverage:g} cannot be had; give a share such as 0.999")
     archive = read_archive(folders)
     source = archive.require_one_source()
-    archive.notes += lookalike_serials(archive.runs)
     rows = _one_run_a_board(archive, include_failed)
     samples = list(_samples(rows, archive))
     if not samples:
@@ -105,19 +104,19 @@ def _parameters(table: dict[str, Any]) -> dict[str, Any]:
 
 def _one_run_a_board(archive: Archive, include_failed: bool) -> pd.DataFrame:
     """Each board's latest values: measuring one board again tells nothing of other boards."""
-    boards, failed = {}, []
+    serials, failed = {}, []
     for place, record in enumerate(run.record for run in archive.runs):
         if record.outcome == Verdict.FAIL and not include_failed:
             failed.append(record.serial or record.run_id)
         elif record.finished and record.verdict is not Verdict.ERROR:
-            boards[place] = record.serial or f"run {place}"
+            serials[place] = record.serial
         else:
             archive.notes.append(f"left out: {record.run_id} is {record.outcome}")
     if failed:
         runs = counted(len(failed), "run")
         archive.notes.append(f"left out {runs} that failed ({', '.join(failed)}); {_ASK}")
-    if unnamed := sum(not archive.runs[place].record.serial for place in boards):
-        archive.notes.append(f"{counted(unnamed, 'run')} had no serial: each counts as a board.")
+    named = zip(serials, units_of(list(serials.values()), archive.notes), strict=True)
+    boards = {place: unit for place, unit in named if unit}
     rows = archive.frame.assign(board=archive.frame["run"].map(boards)).dropna(subset="board")
     return rows[rows["run"] == rows.groupby([*CHARACTERISTIC, "board"])["run"].transform("max")]
 

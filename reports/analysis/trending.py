@@ -1,6 +1,7 @@
 """Yield, capability and drift over many runs. Each source is a population of its own."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +13,12 @@ from scipy.special import ndtr
 from drivers.reading import COVERAGE_FACTOR
 from drivers.units import OVERLOAD, engineering
 from reports.analysis.yields import (
+    OF_THE_UNIT,
     Cause,
     Yield,
-    causes_in_any_try,
-    causes_of,
-    lookalike_serials,
+    attempt_of,
     pareto,
+    units_of,
     yield_of,
 )
 from reports.digest import SOURCES
@@ -25,12 +26,13 @@ from reports.loading import Archive, read_archive
 from reports.statistics import capability
 from reports.statistics.capability import ControlChart, Index, Values
 from reports.statistics.risk import Risks, global_risks
-from reports.stored_run import StoredRun
 from reports.terminal import aligned, counted, paragraphs
 
 FALSE_DRIFT = 0.01
 """The chance that any of a steady process's quantities is said to drift."""
 HEADINGS = ["quantity", "n", "mean", "σ", "Cp", "Cpk", "Pp", "Ppk", "signs"]
+ONE_UNIT = "Every run of one unit: this shows the bench over time, not the process."
+EACH_UNIT = "Each unit's first value, against the latest limits; 95 % intervals in brackets."
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,6 @@ class Trend:
 def trend_of(folders: Iterable[Path], subgroup: int = 1) -> Trend:
     """The trend of all runs below these folders. `subgroup` units make a chart's point."""
     archive = read_archive(folders)
-    archive.notes += lookalike_serials(archive.runs)
     records = [run.record for run in archive.runs]
     archive.notes += [f"{record.run_id}: {line}" for record in records for line in record.left_on]
     sources = sorted({record.source for record in records})
@@ -143,36 +144,42 @@ def trend_of(folders: Iterable[Path], subgroup: int = 1) -> Trend:
 
 
 def _population(archive: Archive, source: str, subgroup: int) -> Population:
-    runs = {place: run for place, run in enumerate(archive.runs) if run.record.source == source}
-    last = causes_of(runs, archive.frame, archive.notes)
-    any_try = causes_in_any_try(runs, last, archive.notes)
-    units, basis = _units({place: run for place, run in runs.items() if run.record.finished})
-    found = list(_characteristics(archive, pd.Series(units, dtype=object), subgroup))
+    places = [place for place, run in enumerate(archive.runs) if run.record.source == source]
+    units = units_of([archive.runs[place].record.serial for place in places], archive.notes)
+    boards, basis = _samples(archive, zip(places, units, strict=True))
+    found = list(_characteristics(archive, boards, basis, subgroup))
     found.sort(key=lambda each: each.ppk.value if each.ppk else math.inf)
-    yields, failures = yield_of(runs, last, any_try), pareto(runs, any_try)
-    return Population(source, len(runs), basis, yields, failures, found)
+    return Population(source, len(places), basis, *_counted(archive, places, units), found)
 
 
-def _units(runs: dict[int, StoredRun]) -> tuple[dict[int, str], str]:
-    """Which runs count as one unit. A retest is no new sample of the process."""
-    serials = {place: run.record.serial for place, run in runs.items()}
-    apart = {place: f"run {place}" for place in runs}
-    if len(set(serials.values())) == 1 and all(serials.values()):
-        return apart, "Every run of one unit: this shows the bench over time, not the process."
-    units = {place: serials[place] or apart[place] for place in runs}
-    return units, "Each unit's first value, against the latest limits; 95 % intervals in brackets."
+def _counted(archive: Archive, places: list[int], units: list[str]) -> tuple[Yield, list[Cause]]:
+    """No file of values is read again, unless a test was retried."""
+    bad, rows = defaultdict(set), archive.frame[archive.frame["verdict"].isin(OF_THE_UNIT)]
+    for place, plan, name, verdict in rows[["run", "plan", "name", "verdict"]].to_numpy():
+        bad[place].add((plan, name, verdict))
+    attempts = [attempt_of(archive.runs[at], "", archive.notes, bad.get(at, ())) for at in places]
+    return yield_of(attempts, units), pareto(attempts, units)
+
+
+def _samples(archive: Archive, units: Iterable[tuple[int, str]]) -> "tuple[pd.Series[Any], str]":
+    """Which runs count as one sample. A retest is no new sample of the process."""
+    boards = {at: unit for at, unit in units if unit and archive.runs[at].record.finished}
+    if len(set(boards.values())) == 1 and archive.runs[min(boards)].record.serial:
+        return pd.Series(list(boards), index=list(boards)), ONE_UNIT
+    return pd.Series(boards, dtype=object), EACH_UNIT
 
 
 def _characteristics(
-    archive: Archive, boards: "pd.Series[Any]", subgroup: int
+    archive: Archive, boards: "pd.Series[Any]", basis: str, subgroup: int
 ) -> Iterator[Characteristic]:
     """`boards` is the unit of each run that counts. No copy is made of all rows at once."""
     frame = archive.frame
     counts = (frame["run"].isin(boards.index) & (frame["value"].abs() < OVERLOAD)).to_numpy()
     groups = {key: at[counts[at]] for key, at in archive.places.items() if counts[at].any()}
-    serials = pd.Series([run.record.serial or run.record.run_id for run in archive.runs])
-    if boards.size > 1 and serials[boards.index].nunique() == 1:
-        serials = pd.Series([run.record.run_id for run in archive.runs])
+    records = (run.record for run in archive.runs)
+    serials = pd.Series(
+        [r.serial if r.serial and basis == EACH_UNIT else r.run_id for r in records]
+    )
     for (plan, name, conditions, unit), places in groups.items():
         rows = frame.iloc[places]
         per_run = rows.groupby("run")[["value", "uncertainty"]].mean()

@@ -1,27 +1,44 @@
 """How many units pass, and what the others fail on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import TYPE_CHECKING
+from datetime import datetime
+from itertools import accumulate, chain
 
 from reports.errors import ReportError
-from reports.run_record import RunRecord
+from reports.loading import is_replay
 from reports.stored_run import StoredRun
 from reports.terminal import counted
 from reports.verdicts import Verdict
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Causes = Mapping[int, set[str]]
-"""For each run's place in the archive, what its unit failed on."""
-_OF_THE_UNIT = (Verdict.FAIL, Verdict.INCONCLUSIVE)
+Judged = Iterable[tuple[str, str, str]]
+"""The plan, the name and the verdict of some values."""
+OF_THE_UNIT = (Verdict.FAIL, Verdict.INCONCLUSIVE)
+REPLAYED = "replayed"
 _INCONCLUSIVE = " (inconclusive)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One run of one unit."""
+
+    folder: str
+    """The run's folder, relative to the folder of runs."""
+    serial: str
+    operator: str
+    started: datetime
+    source: str
+    """The run's own, or REPLAYED: so a replay is never among a bench's attempts."""
+    outcome: str
+    complete: bool
+    causes: tuple[str, ...]
+    """What the unit failed on, in any try."""
+    counted: tuple[Verdict, ...]
+    """What it adds to the yield: nothing for a bench's error, and two verdicts after a retry."""
+
+
+@dataclass(frozen=True, slots=True)
 class Unit:
     serial: str
     attempts: int
@@ -59,77 +76,39 @@ class Cause:
     cumulative: float
 
 
-def causes_of(runs: Mapping[int, StoredRun], rows: "pd.DataFrame", notes: list[str]) -> Causes:
-    """What each run's unit failed on in its tests' last tries, however the run ended."""
-    causes = defaultdict(set)
-    bad = rows[rows["verdict"].isin(_OF_THE_UNIT)]
-    for place, plan, name, verdict in bad[["run", "plan", "name", "verdict"]].to_numpy():
-        causes[place].add(_cause(plan, name, verdict))
-    return {
-        place: causes[place] | _failed_tests(run, notes)
-        for place, run in runs.items()
-        if run.record.verdict is not Verdict.PASS
-    }
+def attempt_of(
+    run: StoredRun, folder: str, notes: list[str], values: Judged | None = None
+) -> Attempt:
+    """A failure counts however its run ended. Only a complete PASS counts as a pass."""
+    record = run.record
+    last = set() if record.verdict is Verdict.PASS else causes_in(run, notes, values)
+    any_try = causes_in(run, notes, every_try=True) if record.retried else last
+    tries = (any_try, last) if record.retried else (last,)
+    verdicts = [_failure(causes) for causes in tries if causes]
+    if record.complete and record.outcome == Verdict.PASS:
+        verdicts.append(Verdict.PASS)
+    source, verdicts = (REPLAYED, []) if is_replay(record) else (record.source, verdicts)
+    facts = record.serial, record.operator, record.started, source, str(record.outcome)
+    return Attempt(folder, *facts, record.complete, tuple(sorted(any_try)), tuple(verdicts))
 
 
-def causes_in_any_try(runs: Mapping[int, StoredRun], last: Causes, notes: list[str]) -> Causes:
-    """The same, with what the unit failed on before a test was tried again."""
-    causes = dict(last)
-    for place, run in runs.items():
-        if run.record.retried:
-            causes[place] = causes_in(run, notes, every_try=True)
-    return causes
-
-
-def causes_in(run: StoredRun, notes: list[str], *, every_try: bool = False) -> set[str]:
-    """What one run's unit failed on, read from its folder."""
-    rows = (row for row in run.rows(every_try=every_try) if row.verdict in _OF_THE_UNIT)
-    causes = {_cause(row.plan, row.name, row.verdict) for row in rows}
-    return causes | _failed_tests(run, notes, every_try=every_try)
+def causes_in(
+    run: StoredRun, notes: list[str], values: Judged | None = None, *, every_try: bool = False
+) -> set[str]:
+    """What one run's unit failed on. Its values are read from its folder, unless they are given."""
+    if values is None:
+        values = ((row.plan, row.name, row.verdict) for row in run.rows(every_try=every_try))
+    own = []
+    try:
+        tests = run.tests(every_try=every_try)
+        own = [(t.plan, t.test, t.outcome) for t in tests if t.failed_for_its_own_reason]
+    except ReportError as error:
+        notes.append(f"its tests are not in the Pareto: {error}")
+    return {_cause(*each) for each in chain(values, own) if each[2] in OF_THE_UNIT}
 
 
 def _cause(plan: str, name: str, verdict: str) -> str:
     return f"{plan}: {name}" + ("" if verdict == Verdict.FAIL else _INCONCLUSIVE)
-
-
-def _failed_tests(run: StoredRun, notes: list[str], *, every_try: bool = False) -> set[str]:
-    try:
-        tests = [test for test in run.tests(every_try=every_try) if test.failed_for_its_own_reason]
-    except ReportError as error:
-        notes.append(f"its tests are not in the Pareto: {error}")
-        return set()
-    return {_cause(t.plan, t.test, t.outcome) for t in tests if t.outcome in _OF_THE_UNIT}
-
-
-def yield_of(runs: Mapping[int, StoredRun], last: Causes, any_try: Causes) -> Yield:
-    """The yield of the runs that have a serial, and why the others do not count."""
-    attempts: dict[str, list[Verdict]] = defaultdict(list)
-    not_counted: Counter[str] = Counter()
-    for place, run in runs.items():
-        record = run.record
-        verdicts = counted_verdicts(record, last.get(place, set()), any_try.get(place, set()))
-        if verdicts and record.serial:
-            attempts[record.serial] += verdicts
-        else:
-            not_counted[_why_not_counted(run, verdicts)] += 1
-    return yield_from(attempts, not_counted)
-
-
-def counted_verdicts(record: RunRecord, last: set[str], any_try: set[str]) -> list[Verdict]:
-    """A failure counts however its run ended. Only a complete PASS counts as a pass."""
-    verdicts = [_failure(last)] if last else []
-    if record.retried and any_try:
-        verdicts.insert(0, _failure(any_try))
-    if record.complete and record.outcome == Verdict.PASS:
-        verdicts.append(Verdict.PASS)
-    return verdicts
-
-
-def yield_from(attempts: Mapping[str, list[Verdict]], not_counted: Mapping[str, int]) -> Yield:
-    """The yield, from each serial's counted verdicts, oldest first."""
-    units = [Unit(serial, len(each), each[0], each[-1]) for serial, each in attempts.items()]
-    first, final = _share([unit.first for unit in units]), _share([unit.final for unit in units])
-    return Yield(units, first, final, dict(not_counted))
 
 
 def _failure(causes: set[str]) -> Verdict:
@@ -137,44 +116,63 @@ def _failure(causes: set[str]) -> Verdict:
     return Verdict.INCONCLUSIVE if doubtful else Verdict.FAIL
 
 
-def _why_not_counted(run: StoredRun, verdicts: list[Verdict]) -> str:
-    if verdicts:
-        return "without a serial" + ("" if verdicts == [Verdict.PASS] else " that failed")
-    # An error of the bench or the limits says nothing of the unit.
-    return "with a bench or limits error" if run.record.complete else "incomplete"
-
-
 def folded(serial: str) -> str:
     """A serial without its case and its spaces."""
     return "".join(serial.split()).casefold()
 
 
-def lookalike_serials(runs: Iterable[StoredRun]) -> list[str]:
-    """A note for each set of serials that differ only in case or spaces."""
-    spellings = defaultdict(set)
-    for serial in (run.record.serial for run in runs):
-        spellings[folded(serial)].add(serial)
-    return [
-        f"The serials {' and '.join(map(repr, sorted(alike)))} differ only in case or spaces, "
-        "and are counted as different units."
-        for alike in spellings.values()
-        if len(alike) > 1
+def units_of(serials: Sequence[str], notes: list[str]) -> list[str]:
+    """Each run's unit: its serial as it was first spelt, or "" if it counts as none.
+
+    Beside runs that have a serial, one without is most likely a trial of one of their boards.
+    """
+    first: dict[str, str] = {}
+    units = [first.setdefault(key, each) if (key := folded(each)) else "" for each in serials]
+    notes += [
+        f"The serials {unit!r} and {serial!r} differ only in case or spaces, and count as one unit."
+        for unit, serial in dict.fromkeys(
+            pair for pair in zip(units, serials, strict=True) if pair[0] not in ("", pair[1])
+        )
     ]
+    if unnamed := units.count(""):
+        so = "none counts as a unit" if first else "each is taken to be of another unit"
+        notes.append(f"{counted(unnamed, 'run')} had no serial: {so}.")
+    return units if first else [f"run {place}" for place in range(len(units))]
+
+
+def yield_of(attempts: Sequence[Attempt], units: Sequence[str]) -> Yield:
+    """The yield of these attempts, oldest first, and why some of them do not count."""
+    verdicts: dict[str, tuple[Verdict, ...]] = defaultdict(tuple)
+    not_counted: Counter[str] = Counter()
+    for attempt, unit in zip(attempts, units, strict=True):
+        if attempt.counted and attempt.serial.strip():
+            verdicts[unit] += attempt.counted
+        else:
+            not_counted[_why_not_counted(attempt)] += 1
+    found = [Unit(serial, len(each), each[0], each[-1]) for serial, each in verdicts.items()]
+    first, final = _share([each.first for each in found]), _share([each.final for each in found])
+    return Yield(found, first, final, dict(not_counted))
+
+
+def _why_not_counted(attempt: Attempt) -> str:
+    if attempt.counted:
+        return "without a serial" + ("" if attempt.counted == (Verdict.PASS,) else " that failed")
+    if attempt.source == REPLAYED:
+        return REPLAYED
+    # An error of the bench or the limits says nothing of the unit.
+    return "with a bench or limits error" if attempt.complete else "incomplete"
 
 
 def _share(verdicts: list[Verdict]) -> float | None:
     return verdicts.count(Verdict.PASS) / len(verdicts) if verdicts else None
 
 
-def pareto(runs: Mapping[int, StoredRun], causes: Causes) -> list[Cause]:
+def pareto(attempts: Sequence[Attempt], units: Sequence[str]) -> list[Cause]:
     """A unit counts once for a cause, however often it was tested."""
-    units = defaultdict(set)
-    for place, found in causes.items():
-        for cause in found:
-            units[cause].add(runs[place].record.serial or place)
-    counts = sorted(((len(units[cause]), cause) for cause in units), key=lambda c: (-c[0], c[1]))
-    running = list(accumulate(count for count, _ in counts))
+    pairs = (pair for pair in zip(attempts, units, strict=True) if pair[0].counted and pair[1])
+    failed = {(cause, unit) for attempt, unit in pairs for cause in attempt.causes}
+    counts = Counter(sorted(cause for cause, _ in failed)).most_common()
+    running = accumulate(count for _, count in counts)
     return [
-        Cause(cause, count, so_far / running[-1])
-        for (count, cause), so_far in zip(counts, running, strict=True)
+        Cause(*each, so_far / len(failed)) for each, so_far in zip(counts, running, strict=True)
     ]

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from drivers.errors import InputError
-from reports.history import Attempt, History
+from reports.analysis.yields import REPLAYED, Attempt
+from reports.history import History
+from reports.loading import replays_note
 from reports.terminal import aligned, as_json, paragraphs
 from rig.cli.options import RUNS, JsonOption
 
@@ -24,7 +26,7 @@ def history(
     if serial and Path(serial).is_dir() and not runs.search(serial):
         runs, serial = History(folder := Path(serial)), None
         runs.refresh()
-    if not (latest := runs.latest()):
+    if not (latest := runs.latest() or runs.latest(REPLAYED)):
         raise InputError(f"no run in {folder}; name the folder that holds the runs")
     notes = [f"left out: {error}" for error in runs.unreadable]
     if serial:
@@ -34,6 +36,8 @@ def history(
         lines = paragraphs(_table(runs, attempts), notes)
     else:
         shift = runs.shift(latest.operator, latest.source, latest.started)
+        if replays := runs.replays(shift.attempts[-1].started):
+            notes.append(replays_note(len(replays)))
         data = {"attempts": shift.attempts[::-1], "yield": shift.yield_, "failures": shift.failures}
         failures = [f"{units:4}  {cause}" for cause, units in shift.failures]
         heading = ["Commonest failures, in units:"] if failures else []

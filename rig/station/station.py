@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from drivers.errors import InputError, RigError
-from reports.history import Attempt, History, Shift
+from reports.analysis.yields import Attempt
+from reports.history import History, Shift
 from reports.verdicts import Verdict
 from rig.station.after import AfterCommand
 from rig.station.panel import Panel

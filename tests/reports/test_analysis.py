@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -146,7 +147,7 @@ def test_yield_and_pareto(board):
     assert (real.yields.first_pass, real.yields.final) == (2 / 4, 3 / 4)
     assert list(real.yields.not_counted.values()) == [1, 1, 1]
     assert [(cause.cause, cause.units) for cause in real.pareto] == [("glow: current", 2)]
-    assert (simulated.runs, len(trend.notes)) == (1, 1)
+    assert (simulated.runs, len(trend.notes)) == (1, 2)
     write_trend(trend, Path("out"))
     units = pd.read_csv("out/units.csv", dtype=str, keep_default_na=False)
     assert list(units["serial"]) == ["007", "7", "NA", "'=1+1", "sim"]
@@ -188,6 +189,30 @@ def test_a_gauge_study_from_runs_equals_one_from_a_table(board):
     assert "every value is the same" in study.notes[0]
 
 
+def test_a_gauge_study_takes_no_replay_and_no_stray_run_for_a_trial(board):
+    for n, (part, operator, value) in enumerate(STUDY):
+        board(part.lower() if n % 2 else part, operator=operator, lit=value)
+    board("P1", operator="Ann", facts={"replay_of": "first"}), board(operator="Ann")
+    assert gauge_runs(RUNS).results[0].anova == from_table(TABLE).anova
+
+
+def test_a_gauge_study_names_the_run_and_the_quantity_that_stop_it(open_run):
+    for part, operator, value in [*STUDY[:-1], ("P2", "Bo", None)]:
+        with open_run(serial=part, operator=operator) as run:
+            run.record("fw", "1.10"), run.record("steady", 1), run.record("x", value)
+    with pytest.raises(ReportError, match=f"^glow: x: no number in run {run.folder.name}; move"):
+        gauge_runs(RUNS)
+    shutil.rmtree(run.folder)
+    with pytest.raises(
+        ReportError, match="steady and 1 more: part 'P2' has 1 trial by operator 'Bo'"
+    ):
+        gauge_runs(RUNS)
+
+
+BY_PART = "Ann,P1,1.5,1.75\nAnn,P2,4,4.25\nBo,P1,2,2.25\nBo,P2,4.5,4.75\n"
+BY_TRIAL = "Ann,Trial 1,1.5,4\nAnn,Trial 2,1.75,4.25\nBo,Trial 1,2,4.5\nBo,Trial 2,2.25,4.75\n"
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -203,6 +228,9 @@ def test_a_gauge_study_from_runs_equals_one_from_a_table(board):
         "Bo,P1,2,2.25,\n,P2,4.5,4.75,\n,Average,3.25,3.5,\n",
         "Appraiser,Trial #,1,2,Result\nAnn,1,1.5,4,2.75\n,2,1.75,4.25,3\n,Xbar,1.625,4.125,\n"
         "Bo,1,2,4.5,3.25\n,2,2.25,4.75,3.5\n,Xbar,2.125,4.625,\n",
+        "Operator,Part,1st,Second\n" + BY_PART,
+        "Operator,Trial,1,2\n" + BY_TRIAL.replace("Trial 2", "Second"),
+        "Operator,Part,1,2,Celsius\n" + BY_PART.replace("\n", ",23\n"),
     ],
 )
 def test_a_table_as_people_save_it(text):
@@ -220,6 +248,10 @@ def test_a_table_as_people_save_it(text):
         (TABLE + "P1,Bo,2", "3 trials by operator 'bo'"),
         (TABLE.replace("P1,Bo", "P1,", 1), "line 6 has no operator"),
         ("part,operator,T1 (mm),T2 (um)\na,b,1,1000", "headings differ in unit"),
+        ("Operator,Part,Trial 1,Again\n" + BY_PART, "column 4, 'Again', seems to hold readings"),
+        ("Operator,Trial,1,2,Spare\n" + BY_TRIAL.replace("\n", ",3\n"), "'Spare', seems to hold"),
+        ("Operator,Part,1,2\n" + BY_TRIAL, "'Part' holds 'Trial 1'.*head it Trial"),
+        ("Operator,Trial,1,2\n" + BY_PART, "'Trial' holds 'P1'.*head it Part"),
         ("a,b\n1,2", "needs a line of headings"),
     ],
 )

@@ -10,6 +10,8 @@ import pytest
 from reports.analysis.judging import judge_again
 from reports.analysis.learning import learn_limits
 from reports.analysis.trending import trend_of
+from reports.errors import ReportError
+from reports.history import History
 from reports.limits import Limits
 from reports.verdicts import Verdict
 from rig import Reading, Waveform
@@ -57,10 +59,52 @@ def test_first_pass_yield_counts_the_first_try(open_run, toml, close, final):
     assert [cause.cause for cause in population.pareto] == ["glow: x"]
 
 
-def test_serials_that_differ_only_in_case_or_spaces_are_pointed_out(board):
-    board("SN 1", dark=2e-6), board("sn1"), board("SN2")
-    (note,) = trend_of(RUNS).notes
-    assert "'SN 1' and 'sn1' differ only in case or spaces" in note
+def test_serials_that_differ_only_in_case_or_spaces_are_one_unit_everywhere(board):
+    board("SN 1", dark=2e-6), board("sn1", dark=3e-6), board("Sn1 "), board("SN2"), board(lit=0)
+    trend = trend_of(RUNS)
+    (found,) = trend.populations
+    assert "'SN 1' and 'sn1' differ only in case or spaces" in trend.notes[0]
+    assert (found.yields.first_pass, found.yields.final, len(found.yields.units)) == (0.5, 1, 2)
+    assert [each.n for each in found.characteristics] == [2]
+    (history := History(RUNS[0])).refresh()
+    shift = history.shift("", "measured")
+    assert shift.yield_ == found.yields
+    assert shift.failures == [(c.cause, c.units) for c in found.pareto] == [("glow: current", 1)]
+
+
+@pytest.mark.parametrize(
+    ("serials", "units", "failed", "said"),
+    [("ABC", 3, [], "4 runs had no serial: none counts"), ([""] * 3, 7, [2], "of another unit")],
+)
+def test_a_run_with_no_serial_is_a_unit_only_if_none_has_one(board, serials, units, failed, said):
+    for n, serial in enumerate(serials):
+        board(serial, lit=(50 + n) * 1e-6)
+    board(), board(), board(lit=1e-6), board(lit=1e-6)
+    trend = trend_of(RUNS)
+    (found,) = trend.populations
+    assert [each.n for each in found.characteristics] == [units]
+    assert [each.units for each in found.pareto] == failed
+    assert said in trend.notes[0]
+    assert learn_limits(RUNS, 0.9, include_failed=True).boards == units
+
+
+def test_a_replay_is_no_attempt_and_no_sample(board, command):
+    replay = {"facts": {"replay_of": "first"}}
+    board("ZZ9", lit=1e-6, **replay)
+    with pytest.raises(ReportError, match="left out 1 replay"):
+        trend_of(RUNS)
+    for n, serial in enumerate("ABC"):
+        board(serial, lit=(50 + n) * 1e-6)
+    board("A", dark=2e-6), board("A", **replay), board("ZZ8", **replay)
+    trend = trend_of(RUNS)
+    (found,) = trend.populations
+    assert (found.yields.final, found.pareto[0].units, found.characteristics[0].n) == (2 / 3, 1, 3)
+    assert trend.notes[0].startswith("left out 3 replays")
+    assert learn_limits(RUNS, 0.9).boards == 3
+    assert "PASS (replayed)" in command("history", "A", "runs").output.splitlines()[-1]
+    shift = json.loads(command("history", "runs", "--json").output)
+    assert (shift["yield"]["final"], shift["notes"][0][:18]) == (2 / 3, "left out 2 replays")
+    assert History(RUNS[0]).latest("measured").outcome == "FAIL"
 
 
 def test_a_failed_run_teaches_nothing_unless_asked(board, command):
@@ -250,7 +294,9 @@ def test_a_run_of_version_1_opens_whole_in_every_command(command, toml):
 
 def test_a_ratio_of_version_1_is_the_same_quantity_in_per_cent(open_run, command):
     shutil.copytree(V1, "runs/old")
-    with open_run("simulated", limits=V1.parent / "limits.toml", plan="sample") as run:
+    with open_run(
+        "simulated", limits=V1.parent / "limits.toml", plan="sample", serial="new"
+    ) as run:
         assert run.record("duty", Reading(0.198, 0.002, "")).unit == "%"
     changes = json.loads(command("compare", "runs/old", run.folder, "--json").output)["changes"]
     assert [change["finding"] for change in changes if change["name"] == "duty"] == ["same"]

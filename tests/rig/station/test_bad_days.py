@@ -124,7 +124,7 @@ def test_each_run_is_handed_on_and_a_failure_can_be_tried_again(start_station):
     for outside in (
         f"{run}/link",
         f"{run}/%2e%2e/%2e%2e/%2e%2e/bench.toml",
-        "/runs/.history-1.sqlite",
+        "/runs/.history-2.sqlite",
     ):
         assert get(outside).status_code == 404
     assert get("/", headers={"Host": "station.example"}).status_code == 403
