@@ -87,6 +87,53 @@ def test_the_port_refuses_a_method_that_was_under_way(latch):
     assert [call.args for call in port.write.mock_calls] == [(b"OFF",)]
 
 
+def test_no_port_is_opened_after_a_stop(latch):
+    latch.set("stopped")
+    with pytest.raises(BenchStopped):
+        LatchedPort(open_port := Mock(), "oven", latch)
+    assert not open_port.called
+
+
+def test_a_reply_is_left_to_whoever_switches_off(latch):
+    port = Mock()
+    latched = LatchedPort(lambda: port, "oven", latch)
+    latch.set("stopped")
+    with pytest.raises(BenchStopped):
+        latched.read(1)
+    assert not port.read.called
+
+
+@pytest.mark.parametrize("outcome", [[b"85"], OSError("closed by the thread that switches off")])
+def test_a_read_that_a_stop_overtakes_is_refused(latch, outcome):
+    read = Mock(side_effect=outcome)
+    port = Mock(read=lambda timeout: latch.set("stopped") or read())
+    with pytest.raises(BenchStopped):
+        LatchedPort(lambda: port, "oven", latch).read(1)
+
+
+def test_without_a_stop_a_port_s_error_is_its_own(latch):
+    port = Mock(read=Mock(side_effect=OSError("unplugged")))
+    with pytest.raises(OSError, match="unplugged"):
+        LatchedPort(lambda: port, "oven", latch).read(1)
+
+
+def test_a_late_command_that_fails_may_still_have_switched_on(oven, latch):
+    def cut_off():
+        latch.set("stopped")
+        raise OSError("no reply")
+
+    latch.on_late_command = Mock()
+    with pytest.raises(OSError, match="no reply"):
+        oven.heat(85, meanwhile=cut_off)
+    assert latch.on_late_command.called
+
+
+def test_a_thread_that_has_had_its_turn_waits_no_more_and_passes_no_more(latch):
+    with latch.turn():
+        assert (latch.turn_is_wanted, latch.is_switching_off) == (False, True)
+    assert not latch.is_switching_off
+
+
 def test_closing_shuts_the_latch_only_for_as_long_as_it_takes(oven, latch):
     with latch.closing(), pytest.raises(BenchStopped):
         oven.heat(85)
